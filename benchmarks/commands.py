@@ -13,8 +13,8 @@ from pathlib import Path
 
 from benchmarks.ingest import simulated_mirror
 from benchmarks.measuring import DATA, ONE_MINUTE, Cost, flarecat, print_row, python
-from catalog import store
-from catalog.views import VIEWS
+from flarecat_catalog import store
+from flarecat_catalog.views import VIEWS
 
 QUERY = "select goes_class, count(*) from spe_flares group by 1"
 SIZES = ("real", "tenfold")

@@ -19,9 +19,9 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import train_test_split
 
-from analysis.forest import RareForestClassifier
-from analysis.methods.paper import PAPER_METHODS, PaperForest
 from benchmarks.measuring import STANDIN
+from flarecat_analysis.forest import RareForestClassifier
+from flarecat_analysis.methods.paper import PAPER_METHODS, PaperForest
 
 FEATURES = [
     *("MinDur", "Tmax", "EMmax", "PrecisePeak"),
@@ -30,7 +30,7 @@ FEATURES = [
 SCIKIT_LEARN = "scikit-learn"
 FIRST_FIT = """
 import time
-from analysis.forest import RareForestClassifier
+from flarecat_analysis.forest import RareForestClassifier
 start = time.process_time()
 RareForestClassifier().fit([[0], [1]], [0, 1], repeats=[2, 2]).predict([[0]])
 RareForestClassifier().fit([[0], [1]], [0, 1])

@@ -5,8 +5,8 @@ from pathlib import Path
 from statistics import median_low
 
 from benchmarks.measuring import DATA, Cost, flarecat, print_row, python
-from ingest.simulation.publishers import write_mirror
-from ingest.simulation.sun import simulate_flares
+from flarecat_ingest.simulation.publishers import write_mirror
+from flarecat_ingest.simulation.sun import simulate_flares
 
 REAL_FLARES = 81_000
 RUNS = 3

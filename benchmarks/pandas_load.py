@@ -16,9 +16,7 @@ if __name__ == "__main__":
         frames = [pd.read_fwf(path, colspecs=NGDC, header=None, dtype=str) for path in yearly]
         pd.concat(frames).to_sql("ngdc", connection)
         daily = sorted(mirror.rglob("*events.txt"))
-        frames = [
-            pd.read_fwf(path, colspecs=SWPC, header=None, dtype=str, skiprows=12) for path in daily
-        ]
+        frames = [pd.read_fwf(path, colspecs=SWPC, header=None, dtype=str) for path in daily]
         events = pd.concat(frames, keys=[path.name[:8] for path in daily])
         events[events[5].isin(["XRA", "FLA"])].to_sql("swpc", connection)
         pd.read_csv(next(mirror.rglob("SRAG_SEP_List.csv"))).to_sql("srag", connection)

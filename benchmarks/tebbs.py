@@ -11,14 +11,14 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.measuring import DATA, flarecat
-from ingest.download import Downloader
-from ingest.xrs.attempt import attempt
-from ingest.xrs.curve import LightCurve, light_curve
-from ingest.xrs.derive import derive
-from ingest.xrs.ledger import Ledger
-from ingest.xrs.readers import read_light_curves
-from ingest.xrs.response import Response, load_response
-from ingest.xrs.window import Flare
+from flarecat_ingest.fetching.download import Downloader
+from flarecat_ingest.xrs.attempt import attempt
+from flarecat_ingest.xrs.curve import LightCurve, light_curve
+from flarecat_ingest.xrs.derive import derive
+from flarecat_ingest.xrs.ledger import Ledger
+from flarecat_ingest.xrs.readers import read_light_curves
+from flarecat_ingest.xrs.response import Response, load_response
+from flarecat_ingest.xrs.window import Flare
 
 # Recorded when the reference file was made; that code is not run here.
 AUTHORS_SECONDS = 2.2

@@ -1,40 +1,26 @@
 """GOES solar flares and their proton events in SQL. Each command is also a function here."""
 
-from importlib import import_module
-from typing import Any
+import ast as _ast
+from importlib import import_module as _import_module
+from pathlib import Path as _Path
 
-# Loaded on first use, so that a query does not pay for scikit-learn.
+# Names load on first use, so that a query does not pay for scikit-learn. The stub lists them.
 _HOMES = {
-    "FlarecatError": "catalog.errors",
-    "demo": "flarecat.workflows",
-    "run": "flarecat.workflows",
-    "ingest": "ingest.pull",
-    "import_files": "ingest.imports",
-    "remove_import": "ingest.imports",
-    "status": "ingest.status",
-    "derive": "ingest.xrs.derive",
-    "plot_flare": "ingest.xrs.plot",
-    "sql": "catalog.query",
-    "export_sql": "catalog.query",
-    "study": "analysis.study",
-    "results": "analysis.results",
-    "report": "analysis.report",
-    "figures": "analysis.report",
-    "remove_study": "analysis.results",
-    "make_method": "analysis.methods.naming",
-    "train": "analysis.forecasting.training",
-    "forecast": "analysis.forecasting.issuing",
-    "typed_flare": "ingest.typed_flare",
-    "scoreboard": "analysis.forecasting.scoreboard",
+    alias.name: statement.module
+    for statement in _ast.parse(_Path(__file__).with_suffix(".pyi").read_bytes()).body
+    if isinstance(statement, _ast.ImportFrom)
+    for alias in statement.names
 }
 
 __all__ = sorted(_HOMES)
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> object:
     if name not in _HOMES:
         raise AttributeError(f"module 'flarecat' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+    if _HOMES[name] == __name__:
+        return _import_module(f"{__name__}.{name}")
+    return getattr(_import_module(_HOMES[name]), name)
 
 
 def __dir__() -> list[str]:

@@ -6,9 +6,9 @@ import sys
 
 import typer
 
-from catalog.errors import FlarecatError, UsageError
-from catalog.progress import log
 from flarecat.commands import derive, forecast, ingest, query, report, study, whole_job
+from flarecat_catalog.errors import FlarecatError, UsageError
+from flarecat_catalog.progress import log
 
 app = typer.Typer(
     help="GOES solar flares and the proton events they caused, in SQL. Start with `flarecat demo`.",

@@ -6,6 +6,8 @@ from typing import Annotated, Literal
 
 from typer import Option
 
+from flarecat_catalog.targets import TARGETS
+
 _DAY = ["%Y-%m-%d", "%Y-%m-%dT%H:%M", "%Y-%m-%d %H:%M"]
 
 Db = Annotated[
@@ -42,3 +44,6 @@ Format = Annotated[
 ]
 Output = Annotated[Path | None, Option(metavar="FILE", help="Write to this file.")]
 Verbose = Annotated[bool, Option("--verbose", help="Say what was stored even without a terminal.")]
+TargetName = Annotated[
+    str | None, Option(metavar="NAME", help=f"What an event is: {', '.join(TARGETS)}.")
+]

@@ -5,21 +5,21 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from analysis.report.page import report, report_path
-from analysis.results import Study
-from analysis.rows.flares import FEATURE_SETS, flare_rows
-from analysis.rows.table import require_both_classes
-from analysis.study import study
-from catalog import store
-from catalog.errors import FlarecatError, UsageError
-from catalog.location import locate
-from catalog.progress import log
-from catalog.session import quote_text
-from ingest.imports import Imported, Paths, import_files
-from ingest.pull import ingest
-from ingest.records import Flare
-from ingest.runs import Outcome
-from ingest.simulation import fill_catalogue
+from flarecat_analysis.features.flares import FEATURE_SETS, flare_rows
+from flarecat_analysis.features.rows import require_both_classes
+from flarecat_analysis.report.page import report, report_path
+from flarecat_analysis.study.results import Study
+from flarecat_analysis.study.running import study
+from flarecat_catalog import store
+from flarecat_catalog.errors import FlarecatError, UsageError
+from flarecat_catalog.location import locate
+from flarecat_catalog.progress import log
+from flarecat_catalog.session import quote_text
+from flarecat_ingest.importing.imports import Imported, Paths, import_files
+from flarecat_ingest.reading.records import Flare
+from flarecat_ingest.simulation import fill_catalogue
+from flarecat_ingest.storing.runs import Outcome
+from flarecat_ingest.updating.pull import ingest
 
 DEMO_FILE = "flarecat-demo.duckdb"
 DEMO_FLARES = 24_000

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from catalog import store
+from flarecat_catalog import store
 from tests.loopback import Publisher
 
 # Read when SciPy is first imported; without it scikit-learn skips its array checks.
@@ -96,7 +96,7 @@ def _empty_template(backend, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def _simulated_template(backend, tmp_path_factory):
-    from ingest.simulation import fill_catalogue
+    from flarecat_ingest.simulation import fill_catalogue
 
     with place(backend, tmp_path_factory.mktemp("simulated")) as db:
         fill_catalogue(db, flares=SIMULATED_FLARES)
@@ -120,7 +120,7 @@ def simulated_db(backend, _simulated_template, tmp_path_factory):
 @pytest.fixture
 def publisher(tmp_path, monkeypatch):
     """A loopback server of the folder `publisher.root`; pass `publisher.url` as the mirror."""
-    monkeypatch.setattr("ingest.download.BACKOFF_S", 0.0)
+    monkeypatch.setattr("flarecat_ingest.fetching.download.BACKOFF_S", 0.0)
     with Publisher(tmp_path / "published") as server:
         yield server
 
@@ -135,8 +135,8 @@ class Finished:
 @pytest.fixture
 def cli(capfd):
     """Run `flarecat ARGS...` in this process."""
-    from catalog.progress import log
     from flarecat.cli import main
+    from flarecat_catalog.progress import log
 
     def run(*args):
         capfd.readouterr()

@@ -4,7 +4,7 @@ import json
 from datetime import datetime, timedelta
 
 import flarecat
-from ingest.sources import ncei, ngdc, swpc
+from flarecat_ingest.sources import ncei, ngdc, swpc
 
 NGDC_2011 = f"{ngdc.ROOT}goes-xrs-report_2011.txt"
 SRAG_HEADER = (

@@ -5,7 +5,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from os import utime
 from time import time
 
-from ingest.download import mirror_path
+from flarecat_ingest.fetching.download import mirror_path
 
 
 class _Handler(SimpleHTTPRequestHandler):

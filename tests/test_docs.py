@@ -14,9 +14,9 @@ import typer
 import flarecat
 from docs.generate import PAGES
 from flarecat.cli import app
-from ingest.simulation import fill_catalogue
-from ingest.simulation.publishers import write_mirror
-from ingest.simulation.sun import simulate_flares
+from flarecat_ingest.simulation import fill_catalogue
+from flarecat_ingest.simulation.publishers import write_mirror
+from flarecat_ingest.simulation.sun import simulate_flares
 from tests.conftest import ROOT, SIMULATED_FLARES
 from tests.lists import column
 

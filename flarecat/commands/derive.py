@@ -6,8 +6,8 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-from catalog.progress import log
 from flarecat.options import Cache, Db, Jobs, Mirror, Since, Until, Verbose
+from flarecat_catalog.progress import log
 
 LightCurves = Annotated[
     list[Path] | None,
@@ -34,7 +34,7 @@ def derive(
 
     Example: flarecat derive --since 2024-05-01
     """
-    from ingest.xrs.derive import derive
+    from flarecat_ingest.xrs.derive import derive
 
     summary = derive(
         files or (),
@@ -71,7 +71,7 @@ def plot(
 
     Example: flarecat plot 61234 --output flare.pdf
     """
-    from ingest.xrs.plot import plot_flare
+    from flarecat_ingest.xrs.plot import plot_flare
 
     output = output or Path(f"flare_{flare_id}.png")
     plot_flare(

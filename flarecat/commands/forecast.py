@@ -8,9 +8,9 @@ from typing import Annotated, Any, Literal
 
 from typer import BadParameter, Option
 
-from catalog.progress import log
 from flarecat.options import Db, Since, Until
 from flarecat.printing import print_frame
+from flarecat_catalog.progress import log
 
 _TABLE = ["flare_id", "start_time", "goes_class", "probability", "warning", "sensitive_warning"]
 _TABLE += ["trained_on", "new", "missing_inputs"]
@@ -26,7 +26,7 @@ def train(
 
     Example: flarecat train --where "start_time < '2020-01-01'"
     """
-    from analysis.forecasting.training import train
+    from flarecat_analysis.models.training import train
 
     print(train(db=db, where=where))
 
@@ -73,10 +73,10 @@ def forecast(
 
     Example: flarecat forecast --class X2.1 --start 2025-03-01T10:02 --peak 10:21 --position N15W60
     """
-    from analysis.forecasting.issuing import forecast
-    from analysis.forecasting.scoreboard import scoreboard, write_submissions
-    from catalog.export import export
-    from ingest.typed_flare import typed_flare
+    from flarecat_analysis.models.issuing import forecast
+    from flarecat_analysis.models.scoreboard import scoreboard, write_submissions
+    from flarecat_catalog.export import export
+    from flarecat_ingest.importing.typed_flare import typed_flare
 
     style = _checked_format(format, output)
     if style != "scoreboard" and (sensitive or spase_id):
@@ -111,7 +111,7 @@ def forecast(
 
 def _checked_format(format: str | None, output: Path | None) -> str:
     """Settled before anything is issued, since a later run would not show it as new."""
-    from catalog.export import FORMATS
+    from flarecat_catalog.export import FORMATS
 
     if output is None:
         return format or "table"

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, BadParameter, Exit, Option
 
-from catalog.progress import log
 from flarecat.options import Cache, Db, Mirror, Since, Until, Verbose
 from flarecat.printing import print_frame
+from flarecat_catalog.progress import log
 
 if TYPE_CHECKING:
-    from ingest.runs import Outcome
+    from flarecat_ingest.storing.runs import Outcome
 
 
 def ingest(
@@ -40,7 +40,7 @@ def ingest(
 
     Example: flarecat ingest swpc donki --since 2024-05-01
     """
-    from ingest.pull import ingest
+    from flarecat_ingest.updating.pull import ingest
 
     result = ingest(
         sources or (), db=db, mirror=mirror, cache=cache, since=since, until=until, force=force
@@ -81,7 +81,7 @@ def import_(
 
     Example: flarecat import events.csv --map began=onset_time --map parent=flare_time
     """
-    from ingest.imports import import_files
+    from flarecat_ingest.importing.imports import import_files
 
     if not all("=" in pair for pair in map or ()):
         raise BadParameter("write it as THEIRS=OURS", param_hint="--map")
@@ -107,9 +107,9 @@ def remove(
 
     if (study is None) == (import_id is None):
         raise BadParameter("give either --study N or --import N")
-    if study is None:
+    if import_id is not None:
         flarecat.remove_import(import_id, db=db)
-    else:
+    elif study is not None:
         flarecat.remove_study(study, db=db)
     log.info("Removed %s.", f"import {import_id}" if study is None else f"study {study}")
 
@@ -119,7 +119,7 @@ def status(db: Db = None) -> None:
 
     Example: flarecat status
     """
-    from ingest.status import status
+    from flarecat_ingest.updating.status import status
 
     found = status(db=db)
     print(found.summary, end="\n\n")

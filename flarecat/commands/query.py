@@ -18,7 +18,7 @@ def sql(
 
     Example: flarecat sql "select * from spe_flares" --output spe_flares.csv
     """
-    from catalog.query import export_sql, result_of
+    from flarecat_catalog.query import export_sql, result_of
 
     if output and format == "table":
         raise BadParameter("a table is for the terminal; --output takes csv, json or parquet")

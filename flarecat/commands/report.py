@@ -25,6 +25,6 @@ def report(
 
     Example: flarecat report 1 --output report.html --figures figures --figure-format pdf
     """
-    from analysis.report import report
+    from flarecat_analysis.report import report
 
     print(report(study, output, db=db, figures=figures, figure_format=figure_format))

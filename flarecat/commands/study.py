@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
-from catalog.progress import log
 from flarecat.options import Db, Jobs
 from flarecat.printing import print_table
+from flarecat_catalog.progress import log
 
 if TYPE_CHECKING:
-    from analysis.results import Study
+    from flarecat_analysis.study.results import Study
 
 _WITH_INTERVAL = ("tss", "hss", "average_precision")
 _ALONE = ("brier_skill", "pod", "far")
@@ -76,7 +76,7 @@ def study(
     Example: flarecat study --methods smote,balanced --split years --where "solar_cycle = 24"
     """
     options = dict(locals())
-    from analysis.study import study
+    from flarecat_analysis.study.running import study
 
     print_study(study(**options))
 
@@ -89,7 +89,7 @@ def results(
 
     Example: flarecat results 1
     """
-    from analysis.results import results
+    from flarecat_analysis.study.results import results
 
     print_study(results(study, db=db))
 

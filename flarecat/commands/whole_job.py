@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from catalog.progress import log
 from flarecat.commands.ingest import exit_on_failures
 from flarecat.commands.study import print_study
 from flarecat.options import Cache, Db, Jobs, Mirror, Output
+from flarecat_catalog.progress import log
 
 if TYPE_CHECKING:
     from flarecat.workflows import Run

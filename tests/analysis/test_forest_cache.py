@@ -8,20 +8,20 @@ from pathlib import Path
 
 import pytest
 
-import analysis.forest
+import flarecat_analysis.forest
 
 COUNT_COMPILATIONS = """
 import numpy as np
 from numba.core.event import install_recorder
-import analysis.forest
-from analysis.forest import RareForestClassifier
-from analysis.forest.bootstrap import Bootstrap
+import flarecat_analysis.forest
+from flarecat_analysis.forest import RareForestClassifier
+from flarecat_analysis.forest.bootstrap import Bootstrap
 
 rows = np.random.default_rng(0).normal(size=(50, 4))
 labels = rows[:, 0] > 1
 with install_recorder("numba:compile") as recorder:
     {work}
-print(analysis.forest.__file__, len(recorder.buffer), sep="\\n")
+print(flarecat_analysis.forest.__file__, len(recorder.buffer), sep="\\n")
 """
 FIT = "RareForestClassifier().fit(rows, labels).predict(rows)"
 FIT_OTHER_TYPES = (
@@ -35,8 +35,8 @@ DRAW = "Bootstrap(np.ones(5, int)).draw(np.ones(1, np.uint64))"
 
 @pytest.fixture
 def package(tmp_path):
-    copy = tmp_path / "analysis" / "forest"
-    source = Path(analysis.forest.__file__).parent
+    copy = tmp_path / "flarecat_analysis" / "forest"
+    source = Path(flarecat_analysis.forest.__file__).parent
     shutil.copytree(source, copy, ignore=shutil.ignore_patterns("__pycache__"))
     (copy.parent / "__init__.py").touch()
     (copy / "__pycache__").touch()  # A file in its place stops root too, whom no mode does.

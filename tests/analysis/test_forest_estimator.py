@@ -12,9 +12,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from analysis.forest import RareForestClassifier
-from analysis.forest.estimator import BLOCK_ROWS
-from analysis.forest.reference import SklearnForestClassifier
+from flarecat_analysis.forest import RareForestClassifier
+from flarecat_analysis.forest.estimator import BLOCK_ROWS
+from flarecat_analysis.forest.reference import SklearnForestClassifier
 
 X, Y = make_classification(1_200, 9, weights=[0.93], flip_y=0.02, random_state=0)
 TRAIN, LABELS, TEST = X[:600], Y[:600], X[600:]

@@ -7,12 +7,12 @@ from hypothesis import strategies as st
 from scipy import stats
 from sklearn.tree import DecisionTreeClassifier
 
-from analysis.forest import RareForestClassifier
-from analysis.forest.bootstrap import Bootstrap
-from analysis.forest.coding import code_training_set
-from analysis.forest.growth import Limits, grow_trees
-from analysis.forest.kernels import LEAF
-from analysis.forest.pruning import finish_trees
+from flarecat_analysis.forest import RareForestClassifier
+from flarecat_analysis.forest.bootstrap import Bootstrap
+from flarecat_analysis.forest.coding import code_training_set
+from flarecat_analysis.forest.growth import Limits, grow_trees
+from flarecat_analysis.forest.kernels import LEAF
+from flarecat_analysis.forest.pruning import finish_trees
 
 
 def awkward_data(seed, n_rows, share, n_features=5):

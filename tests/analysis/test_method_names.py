@@ -3,13 +3,13 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils.estimator_checks import check_estimator
 
-from analysis.experiment import one_thread
-from analysis.methods.auto import Auto, suitable_candidates
-from analysis.methods.naming import make_method, resolve_methods, seeded
-from analysis.methods.references import Climatology, FluxThreshold
-from analysis.methods.resampled import Resampled
-from analysis.methods.scaling import LogScaler
-from catalog.errors import UsageError
+from flarecat_analysis.methods.auto import Auto, suitable_candidates
+from flarecat_analysis.methods.naming import make_method, resolve_methods, seeded
+from flarecat_analysis.methods.references import Climatology, FluxThreshold
+from flarecat_analysis.methods.resampled import Resampled
+from flarecat_analysis.methods.scaling import LogScaler
+from flarecat_analysis.study.experiment import one_thread
+from flarecat_catalog.errors import UsageError
 
 
 @pytest.fixture(autouse=True)

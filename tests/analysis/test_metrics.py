@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn import metrics as sk
 
-from analysis.evaluation import metrics
-from analysis.evaluation.metrics import Calls, confusion_scores, reliability, score
-from analysis.evaluation.resampling import assign_blocks, draw_weights, interval
-from analysis.methods.thresholds import best_threshold
+from flarecat_analysis.evaluation import metrics
+from flarecat_analysis.evaluation.metrics import Calls, confusion_scores, reliability, score
+from flarecat_analysis.evaluation.resampling import assign_blocks, draw_weights, interval
+from flarecat_analysis.methods.thresholds import best_threshold
 
 
 def make_calls(seed, rows=600, blocks=40):

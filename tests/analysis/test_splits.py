@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from analysis.evaluation.splits import forward_splits, random_splits, year_splits
-from catalog.errors import FlarecatError
+from flarecat_analysis.evaluation.splits import forward_splits, random_splits, year_splits
+from flarecat_catalog.errors import FlarecatError
 
 TIME = pd.Series(pd.date_range("2000-01-01", "2011-12-31", periods=2000))
 

@@ -15,11 +15,11 @@ from sklearn.preprocessing import QuantileTransformer
 from sklearn.svm import LinearSVC
 
 import flarecat
-from analysis.methods.paper import PAPER_METHODS
-from analysis.results import STUDY_TABLES, read_rows
-from catalog import store
-from catalog.schema import Base
-from ingest.simulation import fill_catalogue
+from flarecat_analysis.methods.paper import PAPER_METHODS
+from flarecat_analysis.study.results import STUDY_TABLES, read_rows
+from flarecat_catalog import store
+from flarecat_catalog.schema import Base
+from flarecat_ingest.simulation import fill_catalogue
 from tests.conftest import SIMULATED_FLARES
 
 duckdb_only = pytest.mark.parametrize("backend", ["duckdb"], indirect=True)

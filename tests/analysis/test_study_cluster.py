@@ -10,8 +10,8 @@ import pandas as pd
 import pytest
 
 import flarecat
-from analysis import workers
-from catalog.errors import FlarecatError
+from flarecat_analysis.study import workers
+from flarecat_catalog.errors import FlarecatError
 
 OPTIONS = {"query": "from 'rows.csv'", "label": "hit", "methods": "edge,balanced,logistic"}
 

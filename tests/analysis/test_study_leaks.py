@@ -6,13 +6,13 @@ from importlib.util import find_spec
 import numpy as np
 import pytest
 
-from analysis.evaluation.splits import random_splits
-from analysis.experiment import Experiment
-from analysis.methods.naming import resolve_methods
-from analysis.methods.registry import LEARNERS, SAMPLERS
-from analysis.preparation import prepare
-from analysis.specification import Specification
-from ingest.simulation import fill_catalogue
+from flarecat_analysis.evaluation.splits import random_splits
+from flarecat_analysis.methods.naming import resolve_methods
+from flarecat_analysis.methods.registry import LEARNERS, SAMPLERS
+from flarecat_analysis.study.experiment import Experiment
+from flarecat_analysis.study.preparation import prepare
+from flarecat_analysis.study.specification import Specification
+from flarecat_ingest.simulation import fill_catalogue
 from tests.conftest import unavailable
 
 

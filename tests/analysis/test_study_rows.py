@@ -8,12 +8,12 @@ import pandas as pd
 import pytest
 
 import flarecat
-from analysis.rows.flares import FEATURE_SETS, choose_origin, flare_rows
-from analysis.rows.table import coverage_warning
-from catalog import store
-from catalog.errors import FlarecatError
-from ingest.simulation.publishers import write_thermal_table
-from ingest.simulation.sun import simulate_flares
+from flarecat_analysis.features.flares import FEATURE_SETS, choose_origin, flare_rows
+from flarecat_analysis.features.rows import coverage_warning
+from flarecat_catalog import store
+from flarecat_catalog.errors import FlarecatError
+from flarecat_ingest.simulation.publishers import write_thermal_table
+from flarecat_ingest.simulation.sun import simulate_flares
 from tests.conftest import SIMULATED_FLARES
 
 THERMAL, LIST = FEATURE_SETS["thermal"], FEATURE_SETS["list"]

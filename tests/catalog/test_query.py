@@ -8,9 +8,9 @@ import pytest
 from astropy.table import Table
 
 import flarecat
-from catalog import store
-from catalog.errors import FlarecatError
-from catalog.location import locate
+from flarecat_catalog import store
+from flarecat_catalog.errors import FlarecatError
+from flarecat_catalog.location import locate
 from tests.lists import column
 
 FLARES = (

@@ -8,8 +8,8 @@ import pytest
 from alembic.script import ScriptDirectory
 
 import flarecat
-from catalog import store
-from catalog.errors import FlarecatError
+from flarecat_catalog import store
+from flarecat_catalog.errors import FlarecatError
 from tests.conftest import ROOT
 from tests.lists import column, content, rows
 
@@ -22,7 +22,7 @@ def alembic(db, *args, root=ROOT):
 
 
 def test_the_listed_revisions_are_alembics():
-    scripts = ScriptDirectory(str(ROOT / "migrations")).walk_revisions()
+    scripts = ScriptDirectory(str(ROOT / "migrations/flarecat_migrations")).walk_revisions()
     assert tuple(script.revision for script in scripts)[::-1] == store.REVISIONS
 
 
@@ -53,7 +53,7 @@ def test_a_newer_catalogue_is_refused(db):
 def test_a_later_migration_can_rebuild_a_table_that_others_refer_to(simulated_db, tmp_path):
     shutil.copy(ROOT / "alembic.ini", tmp_path)
     shutil.copytree(ROOT / "migrations", tmp_path / "migrations")
-    (tmp_path / "migrations/versions/next.py").write_text(f"""
+    (tmp_path / "migrations/flarecat_migrations/versions/next.py").write_text(f"""
 from alembic import op
 revision, down_revision = "next", "{store.REVISIONS[-1]}"
 def upgrade():

@@ -14,10 +14,10 @@ import duckdb
 import pytest
 
 import flarecat
-from catalog import duckdb_file, store
-from catalog.errors import FlarecatError
-from ingest.simulation.publishers import write_mirror
-from ingest.simulation.sun import simulate_flares
+from flarecat_catalog import duckdb_file, store
+from flarecat_catalog.errors import FlarecatError
+from flarecat_ingest.simulation.publishers import write_mirror
+from flarecat_ingest.simulation.sun import simulate_flares
 from tests.conftest import ROOT, place
 from tests.lists import NGDC_2011, column, content, ngdc_row
 
@@ -74,7 +74,7 @@ def test_an_open_notebook_does_not_block_the_job_and_keeps_its_snapshot(db, job)
 
 def test_a_writer_does_not_block_readers(db):
     program = f"""
-from catalog import store
+from flarecat_catalog import store
 with store.writing({db!r}) as session:
     session.execute("insert into id_counters values ('probe', 1)")
     say("writing")
@@ -192,7 +192,7 @@ def test_a_full_disk_leaves_the_catalogue_whole(db, publisher, room):
 KILLER = """
 import json, os, signal, time
 import flarecat, ingest.merge, ingest.storing, pyarrow.csv, psycopg, requests, filelock
-from ingest.pull import ingest as pull
+from flarecat_ingest.updating.pull import ingest as pull
 while True:
     db, mirror, cache, delay = json.loads(input())
     began = time.monotonic()

@@ -8,10 +8,10 @@ from pathlib import Path
 import pytest
 
 import flarecat
-from catalog import store
-from catalog.errors import FlarecatError
-from ingest.simulation.publishers import write_mirror, write_thermal_table
-from ingest.simulation.sun import simulate_flares
+from flarecat_catalog import store
+from flarecat_catalog.errors import FlarecatError
+from flarecat_ingest.simulation.publishers import write_mirror, write_thermal_table
+from flarecat_ingest.simulation.sun import simulate_flares
 from tests.conftest import ROOT
 from tests.lists import column, rows
 
@@ -85,7 +85,7 @@ def test_a_built_wheel_runs_outside_the_checkout(sun, tmp_path):
     # The dependencies are borrowed; a path file does not run the editable install's own.
     [packages] = Path("env").glob("lib/*/site-packages")
     (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
-    assert run(python, "-c", "import migrations; print(migrations.__file__)").startswith(
+    assert run(python, "-c", "import flarecat_migrations as m; print(m.__file__)").startswith(
         str(tmp_path)
     )
     write_thermal_table(sun, Path("table.json"))

@@ -4,9 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from catalog.errors import FlarecatError
-from ingest import fields, positions, scale
-from ingest.times import TimeReader
+from flarecat_catalog import positions, scale
+from flarecat_catalog.errors import FlarecatError
+from flarecat_ingest.reading import fields
+from flarecat_ingest.reading.times import TimeReader
 
 MOMENT = datetime(2017, 9, 16, 11, 53)
 

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from catalog.errors import FlarecatError
-from ingest.imports import read_list
-from ingest.sources import SOURCES
-from ingest.storing import records_table
+from flarecat_catalog.errors import FlarecatError
+from flarecat_ingest.importing.imports import read_list
+from flarecat_ingest.sources import SOURCES
+from flarecat_ingest.storing.records import records_table
 from tests.ingest.test_importing import AS_SAVED
 from tests.lists import (
     NCEI_HEADER,

@@ -8,9 +8,9 @@ import pandas as pd
 import pytest
 
 import flarecat
-from catalog.errors import FlarecatError
-from ingest import tables
-from ingest.imports import read_list
+from flarecat_catalog.errors import FlarecatError
+from flarecat_ingest.importing.imports import read_list
+from flarecat_ingest.reading import tables
 from tests.lists import column, content, ngdc_row, noaa_page, rows, swpc_report, thermal_row, xra
 
 CLEAN = (

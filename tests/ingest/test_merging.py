@@ -5,7 +5,7 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 import flarecat
-from ingest.sources import noaa, srag, swpc_live
+from flarecat_ingest.sources import noaa, srag, swpc_live
 from tests.conftest import place
 from tests.lists import (
     NCEI_HEADER,

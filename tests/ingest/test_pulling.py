@@ -10,10 +10,10 @@ from datetime import timedelta
 import pytest
 
 import flarecat
-from catalog import store
-from catalog.errors import FlarecatError
-from ingest import download
-from ingest.sources import SOURCES, donki, ncei, ngdc, njit, noaa, srag, swpc_live
+from flarecat_catalog import store
+from flarecat_catalog.errors import FlarecatError
+from flarecat_ingest.fetching import download
+from flarecat_ingest.sources import SOURCES, donki, ncei, ngdc, njit, noaa, srag, swpc_live
 from tests.lists import (
     NCEI_HEADER,
     NGDC_2011,
@@ -227,7 +227,7 @@ def test_status_shows_staleness_gaps_and_damage(stocked, db, monkeypatch):
     found = flarecat.status(db=db)
     assert (found.problems, list(found.gaps["days"])) == ([], [1096])
     later = download.utc_now() + timedelta(days=31)
-    monkeypatch.setattr("ingest.status.utc_now", lambda: later)
+    monkeypatch.setattr("flarecat_ingest.updating.status.utc_now", lambda: later)
     with store.writing(db) as session:
         session.execute("delete from flare_ids where flare_id = 2")
     problems = "\n".join(flarecat.status(db=db).problems)

@@ -5,8 +5,8 @@ from datetime import datetime
 
 import pytest
 
-from catalog.errors import FlarecatError
-from ingest.sources import SOURCES
+from flarecat_catalog.errors import FlarecatError
+from flarecat_ingest.sources import SOURCES
 from tests.lists import (
     SRAG_HEADER,
     live_feed,

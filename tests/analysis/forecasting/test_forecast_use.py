@@ -6,12 +6,12 @@ import pandas as pd
 import pytest
 
 import flarecat
-from analysis.forecasting.inputs import catalogue_inputs
-from catalog import store
-from catalog.errors import FlarecatError, UsageError
-from catalog.integrity import problems
-from catalog.period import utc_now
-from ingest.simulation import fill_catalogue
+from flarecat_analysis.features.forecaster import catalogue_inputs
+from flarecat_catalog import store
+from flarecat_catalog.errors import FlarecatError, UsageError
+from flarecat_catalog.integrity import problems
+from flarecat_catalog.period import utc_now
+from flarecat_ingest.simulation import fill_catalogue
 
 EARLY = "start_time < '2005-01-01'"
 TYPED = ["--class", "X8.2", "--start", "2017-09-10T15:35", "--peak", "16:06"]

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from analysis.forecasting.inputs import LISTED, flare_inputs
+from flarecat_analysis.features.forecaster import LISTED, flare_inputs
 
 EPOCH = pd.Timestamp("2012-03-01")
 COLUMNS = [*LISTED, "tmax_mk", "thermal_origin"]

@@ -6,9 +6,9 @@ import pytest
 from scipy.special import expit, logit
 from sklearn.linear_model import LogisticRegression
 
-from analysis.evaluation.metrics import confusion_scores
-from analysis.forecasting.estimator import Forecaster
-from analysis.forecasting.model import Model
+from flarecat_analysis.evaluation.metrics import confusion_scores
+from flarecat_analysis.models.estimator import Forecaster
+from flarecat_analysis.models.model import Model
 
 OPTIONAL = ["rise", "decay", "fluence", "sun_activity", "region_activity", "temperature"]
 

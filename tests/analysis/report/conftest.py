@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import flarecat
-from ingest.simulation import fill_catalogue
+from flarecat_ingest.simulation import fill_catalogue
 
 METHODS = "baseline,pruned-balanced,edge-pruned-balanced,logistic,flux-threshold,climatology"
 ONE_IN_TEN = np.arange(400) % 10 == 0

@@ -12,9 +12,9 @@ from matplotlib.figure import Figure
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 import flarecat
-from analysis.report import figures
-from analysis.report.charts import curves
-from analysis.report.charts.style import plain
+from flarecat_analysis.report import figures
+from flarecat_analysis.report.charts import curves
+from flarecat_analysis.report.charts.style import plain
 
 
 def frame(query, db):

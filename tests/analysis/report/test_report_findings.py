@@ -2,9 +2,9 @@ import numpy as np
 from sklearn.dummy import DummyClassifier
 
 import flarecat
-from analysis.report.evidence import Evidence
-from analysis.report.findings import decimals, findings
-from catalog import store
+from flarecat_analysis.report.evidence import Evidence
+from flarecat_analysis.report.findings import decimals, findings
+from flarecat_catalog import store
 
 WEIGHTED = "logistic:class_weight=balanced"
 FAILING = "smote:neighbours=99"

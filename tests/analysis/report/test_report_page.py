@@ -6,8 +6,8 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 import flarecat
-from analysis.report.evidence import Evidence
-from catalog import store
+from flarecat_analysis.report.evidence import Evidence
+from flarecat_catalog import store
 
 ODD = "_<script>$x^$\\$&"
 

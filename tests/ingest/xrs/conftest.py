@@ -1,9 +1,9 @@
 import pandas as pd
 import pytest
 
-from catalog import store
-from ingest.download import Downloader
-from ingest.xrs.response import load_response, read_response
+from flarecat_catalog import store
+from flarecat_ingest.fetching.download import Downloader
+from flarecat_ingest.xrs.response import load_response, read_response
 from tests.ingest.xrs import made
 
 

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 from astropy.io import fits
 
-from ingest.xrs.curve import light_curve
-from ingest.xrs.window import Flare
+from flarecat_ingest.xrs.curve import light_curve
+from flarecat_ingest.xrs.window import Flare
 
 START = datetime(2022, 3, 4, 12)
 DURATION = timedelta(minutes=30)

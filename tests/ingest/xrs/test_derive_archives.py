@@ -5,13 +5,13 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from catalog.errors import FlarecatError
-from ingest import download
-from ingest.xrs import archives, from_archives, ledger
-from ingest.xrs.archives import LIVE, SDAC, Series
-from ingest.xrs.derive import derive
-from ingest.xrs.plot import plot_flare
-from ingest.xrs.response import URL as RESPONSE_URL
+from flarecat_catalog.errors import FlarecatError
+from flarecat_ingest.fetching import download
+from flarecat_ingest.xrs import archives, from_archives, ledger
+from flarecat_ingest.xrs.archives import LIVE, SDAC, Series
+from flarecat_ingest.xrs.derive import derive
+from flarecat_ingest.xrs.plot import plot_flare
+from flarecat_ingest.xrs.response import URL as RESPONSE_URL
 from tests.ingest.xrs import made
 
 DAYS = [made.START + timedelta(days=n) for n in range(3)]

@@ -4,12 +4,12 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from catalog import store
-from catalog.errors import FlarecatError, UsageError
-from catalog.query import sql
-from ingest.xrs import from_files, ledger
-from ingest.xrs.derive import derive
-from ingest.xrs.plot import plot_flare
+from flarecat_catalog import store
+from flarecat_catalog.errors import FlarecatError, UsageError
+from flarecat_catalog.query import sql
+from flarecat_ingest.xrs import from_files, ledger
+from flarecat_ingest.xrs.derive import derive
+from flarecat_ingest.xrs.plot import plot_flare
 from tests.ingest.xrs import made
 
 NEXT_DAY = made.START + timedelta(days=1)

@@ -5,11 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.io import readsav
 
-from catalog.errors import FlarecatError
-from ingest.xrs.curve import light_curve
-from ingest.xrs.readers import read_light_curves
-from ingest.xrs.response import read_response
-from ingest.xrs.temperature import temperature_em
+from flarecat_catalog.errors import FlarecatError
+from flarecat_ingest.xrs.curve import light_curve
+from flarecat_ingest.xrs.readers import read_light_curves
+from flarecat_ingest.xrs.response import read_response
+from flarecat_ingest.xrs.temperature import temperature_em
 from tests.ingest.xrs import made
 
 

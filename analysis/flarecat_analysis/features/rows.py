@@ -1,0 +1,128 @@
+"""Labelled rows in a fixed order, with an account of those left out."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from flarecat_catalog.errors import FlarecatError, UsageError
+
+USED = "used"
+FEWEST_IN_A_CLASS = 4
+
+# What is kept about a row besides its features: the columns of `study_rows`.
+FACTS = {
+    "flare_id": "Int64",
+    "name": "str",
+    "time": "datetime64[us]",
+    "label": "boolean",
+    "goes_class": "str",
+    "peak_flux_wm2": "float64",
+    "solar_cycle": "Int64",
+    "lead_min": "float64",
+}
+
+# These exist only once the answer is known.
+LEAKING_COLUMNS = ("caused_spe", "peak_pfu", "flare_end_to_onset_min", "lead_min", "event_id")
+
+
+@dataclass(frozen=True)
+class Rows:
+    """`facts` and `features` have one row each per labelled row, numbered from 0."""
+
+    facts: pd.DataFrame
+    features: pd.DataFrame
+    population: pd.DataFrame
+    """Counts by reason and class, as in `study_population`."""
+
+    @property
+    def label(self) -> np.ndarray:
+        return self.facts["label"].to_numpy(dtype=bool)
+
+    def fingerprint(self) -> str:
+        """A checksum of the times, labels and features, which ids and backends do not change."""
+        digest = hashlib.sha256("\0".join(self.features).encode())
+        for values in (self.facts["time"].to_numpy(), self.label, self.features.to_numpy()):
+            digest.update(values.tobytes())
+        return digest.hexdigest()
+
+
+def select_rows(
+    facts: pd.DataFrame,
+    features: pd.DataFrame,
+    unwanted: Mapping[str, pd.Series],
+    unmeasured: Mapping[str, pd.Series],
+) -> Rows:
+    """Keep the rows that no reason applies to and that have every feature.
+
+    Both mappings give a reason and the rows it applies to; `unmeasured` explains missing features.
+    """
+    facts = facts.reindex(columns=list(FACTS)).astype(FACTS)
+    # Adding zero makes -0.0 and 0.0 one value, for the order and the fingerprint.
+    features = features.astype("float64") + 0.0
+    missing = {f"no {name}": ~np.isfinite(values) for name, values in features.items()}
+    reasons = {**unwanted, **unmeasured, **missing}
+    step = np.select([mask.to_numpy(bool) for mask in reasons.values()], range(1, len(reasons) + 1))
+    classes = facts["label"].map({True: "positive", False: "negative"}).fillna("unlabelled")
+    counts = pd.DataFrame({"step": step, "class_name": classes}).value_counts().sort_index()
+    population = counts.reset_index(name="row_count")
+    population["reason"] = np.array([USED, *reasons])[population["step"]]
+    population["lacks_features"] = population["step"] > len(unwanted)
+    facts, features = facts[step == 0], features[step == 0]
+    order = _content_order(facts, features)
+    # One row-major array, from which a split's rows are quick to take.
+    values = np.ascontiguousarray(features.to_numpy()[order])
+    features = pd.DataFrame(values, columns=features.columns, copy=False)
+    return Rows(facts.iloc[order].reset_index(drop=True), features, population)
+
+
+def require_both_classes(rows: Rows) -> None:
+    """Refuse rows with too few of a class to train and test on."""
+    if np.bincount(rows.label, minlength=2).min() < FEWEST_IN_A_CLASS:
+        raise FlarecatError(
+            f"a study needs at least {FEWEST_IN_A_CLASS} positive and {FEWEST_IN_A_CLASS} negative "
+            f"rows. {describe_population(rows.population)}"
+        )
+
+
+def refuse_leaks(features: Sequence[str]) -> None:
+    if leaking := [name for name in features if name in LEAKING_COLUMNS]:
+        raise UsageError(f"{leaking[0]} gives the label away, so it cannot be a feature")
+
+
+def describe_population(population: pd.DataFrame) -> str:
+    """Who was used and who was left out, in a sentence or two."""
+
+    def counted(rows: pd.DataFrame) -> str:
+        positives = rows.loc[rows["class_name"] == "positive", "row_count"].sum()
+        return f"{rows['row_count'].sum():,} ({positives:,} positive)"
+
+    used = population["reason"] == USED
+    left_out = population[~used].sort_values("step").groupby("reason", sort=False)
+    reasons = "; ".join(f"{reason}, {counted(rows)}" for reason, rows in left_out)
+    return f"Rows used: {counted(population[used])}." + (f" Left out: {reasons}." * bool(reasons))
+
+
+def coverage_warning(population: pd.DataFrame) -> str | None:
+    """Words of warning if one class has its features markedly more often than the other."""
+    wanted = population[(population["reason"] == USED) | population["lacks_features"]]
+    used = wanted[wanted["reason"] == USED]
+    share = (
+        used.groupby("class_name")["row_count"].sum()
+        / wanted.groupby("class_name")["row_count"].sum()
+    )
+    if share.min() >= 0.8 * share.max():
+        return None
+    return (
+        f"{share['positive']:.0%} of the positives have every feature, and {share['negative']:.0%} "
+        "of the negatives. The rows are a biased sample, so these scores are not forecast skill."
+    )
+
+
+def _content_order(facts: pd.DataFrame, features: pd.DataFrame) -> np.ndarray:
+    """By time, then by a hash of the values, which shuffles rows that have no time."""
+    content = pd.concat([features, facts[["name", "peak_flux_wm2"]]], axis=1, ignore_index=True)
+    hashes = pd.util.hash_pandas_object(content, index=False).to_numpy()
+    return np.lexsort((facts["label"].to_numpy(bool), hashes, facts["time"].to_numpy()))

@@ -1,0 +1,147 @@
+"""The exact best Gini split of one node, from histograms of coded features.
+
+Weights are whole numbers of a unit that each class has, so their sums are exact in any order.
+In a pair, the common class comes first and the rare one second.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from flarecat_analysis.forest.kernels import LEAF, ONE, helper, lowest_bit, random_below
+
+SIX, LOW_SIX = np.uint64(6), np.uint64(63)
+TOGETHER = 3  # features counted in one pass over a node's rows
+
+Pair = tuple[int, int]
+Units = tuple[float, float]
+
+
+class Search(NamedTuple):
+    """What a search reads, and its scratch arrays, which it leaves zeroed for the next."""
+
+    slots: np.ndarray
+    code_counts: np.ndarray
+    weights: np.ndarray  # of each row in the tree being grown
+    max_features: int
+    min_leaf_share: float
+    features: np.ndarray
+    histograms: np.ndarray  # TOGETHER by slots
+    used_codes: np.ndarray  # one bit for each code
+    used_words: np.ndarray  # one bit for each word of used_codes
+
+
+def new_search(
+    slots: np.ndarray, code_counts: np.ndarray, max_features: int, min_leaf_share: float
+) -> Search:
+    words = code_counts.max() // 64 + 1
+    return Search(
+        slots,
+        code_counts,
+        np.empty(slots.shape[1], np.int64),
+        max_features,
+        min_leaf_share,
+        features=np.empty(len(slots), np.int64),
+        histograms=np.zeros((TOGETHER, 2 * 64 * words), np.int64),
+        used_codes=np.zeros(words, np.uint64),
+        used_words=np.zeros(words // 64 + 1, np.uint64),
+    )
+
+
+@helper
+def best_split(
+    search: Search, rows: np.ndarray, totals: Pair, units: Units, seed: np.uint64
+) -> tuple[int, int, Pair]:
+    """The feature (LEAF if none will do), the last code on the left, and the left's weights.
+
+    Like scikit-learn, it tries max_features random features, and more while all were constant.
+    """
+    features = search.features
+    for position in range(len(features)):
+        features[position] = position
+    best_gain, best = -1.0, (LEAF, 0, (0, 0))
+    tried, any_varies = 0, False
+    while tried < len(features) and (tried < search.max_features or not any_varies):
+        group = features[tried : tried + min(max(search.max_features - tried, 1), TOGETHER)]
+        for position in range(tried, tried + len(group)):
+            pick = position + np.int64(random_below(len(features) - position, seed, position))
+            features[position], features[pick] = features[pick], features[position]
+        tried += len(group)
+        _count(search, group, rows)
+        for index in range(len(group)):
+            feature, histogram = group[index], search.histograms[index]
+            _mark_used_codes(search, feature, histogram, rows)
+            varies, gain, code, left = _best_cut(search, histogram, totals, units, best_gain)
+            any_varies |= varies
+            if gain > best_gain:
+                best_gain, best = gain, (feature, code, left)
+    return best
+
+
+@helper
+def _count(search: Search, group: np.ndarray, rows: np.ndarray) -> None:
+    """Most rows fall in a few bins, and each sum waits for the last; three overlap the waits."""
+    slots, histograms, weights = search.slots, search.histograms, search.weights
+    if len(group) == TOGETHER:
+        first, second, third = slots[group[0]], slots[group[1]], slots[group[2]]
+        for position in range(len(rows)):
+            row = rows[position]
+            weight = weights[row]
+            histograms[0, first[row]] += weight
+            histograms[1, second[row]] += weight
+            histograms[2, third[row]] += weight
+        return
+    for index in range(len(group)):
+        only = slots[group[index]]
+        for row in rows:
+            histograms[index, only[row]] += weights[row]
+
+
+@helper
+def _mark_used_codes(search: Search, feature: int, histogram: np.ndarray, rows: np.ndarray) -> None:
+    """From the rows or from the histogram, whichever is shorter."""
+    slots, used_codes, used_words = search.slots[feature], search.used_codes, search.used_words
+    if len(rows) < search.code_counts[feature] // 4:
+        for row in rows:
+            code = slots[row] >> ONE
+            word = code >> SIX
+            used_codes[word] |= ONE << (code & LOW_SIX)
+            used_words[word >> SIX] |= ONE << (word & LOW_SIX)
+        return
+    for index in range(search.code_counts[feature] // 64 + 1):
+        bins, bits = histogram[2 * 64 * index :], np.uint64(0)
+        for bit in range(64):
+            bits |= np.uint64((bins[2 * bit] | bins[2 * bit + 1]) != 0) << np.uint64(bit)
+        used_codes[index] = bits
+        used_words[index // 64] |= ONE << np.uint64(index % 64)
+
+
+@helper
+def _best_cut(
+    search: Search, histogram: np.ndarray, totals: Pair, units: Units, gain_to_beat: float
+) -> tuple[bool, float, int, Pair]:
+    """Walk up the used codes, clearing them, and weigh a cut after each."""
+    best_gain, best_code, best_left = gain_to_beat, 0, (0, 0)
+    common = rare = used = 0
+    for group in range(len(search.used_words)):
+        words, search.used_words[group] = search.used_words[group], 0
+        while words:
+            word = np.uint64(64 * group) + lowest_bit(words)
+            words &= words - ONE
+            codes, search.used_codes[word] = search.used_codes[word], 0
+            while codes:
+                code = (word << SIX) + lowest_bit(codes)
+                codes &= codes - ONE
+                slot = code << ONE
+                common += histogram[slot]
+                rare += histogram[slot + ONE]
+                histogram[slot] = histogram[slot + ONE] = 0
+                used += 1
+                a, b = common * units[0], rare * units[1]
+                c, d = (totals[0] - common) * units[0], (totals[1] - rare) * units[1]
+                # Within one node, the fall in Gini impurity is proportional to above / below.
+                above, below = (a * d - b * c) ** 2, (a + b) * (c + d)
+                if above > best_gain * below and min(a + b, c + d) >= search.min_leaf_share:
+                    best_gain, best_left = above / below, (common, rare)
+                    best_code = int(np.int64(code))
+    return used > 1, best_gain, best_code, best_left

@@ -1,0 +1,143 @@
+"""The eleven forests of O'Keefe et al. 2022, "Handling Highly Imbalanced Data in Machine
+Learning Applications", as one estimator."""
+
+from numbers import Integral
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils._param_validation import Interval, StrOptions
+
+from flarecat_analysis.forest import RareForestClassifier
+from flarecat_analysis.forest.base import BinaryClassifier
+from flarecat_analysis.methods.edge import find_edge
+
+PRUNING_ALPHA = 0.01
+LARGE_DRAW = 7.5  # from each class, times the training rows
+
+PAPER_METHODS: dict[str, dict[str, Any]] = {
+    "baseline": {},
+    "undersample": {"draw": "small"},
+    "oversample": {"draw": "large"},
+    "balanced": {"weights": "balanced"},
+    "opposite": {"weights": "opposite"},
+    "pruned": {"pruned": True},
+    "pruned-balanced": {"pruned": True, "weights": "balanced"},
+    "pruned-opposite": {"pruned": True, "weights": "opposite"},
+    "edge": {"edge": True},
+    "edge-pruned-balanced": {"edge": True, "pruned": True, "weights": "balanced"},
+    "edge-pruned-opposite": {"edge": True, "pruned": True, "weights": "opposite"},
+}
+
+
+class PaperForest(BinaryClassifier):
+    """A Gini forest with square-root feature sampling, and the paper's remedies for imbalance.
+
+    draw: train on rows drawn with replacement. From each class, "small" takes as many as the
+        rarer class has, and "large" 7.5 times the training rows.
+    weights: "balanced" is inverse to the class frequencies of the rows that the forest gets.
+        With "opposite" each class weighs the other's share of all training rows.
+    pruned: minimal cost-complexity pruning with alpha 0.01.
+    edge: train only on the rows beyond the edge (see `find_edge`). If those are of one class,
+        the forest always calls that class. If there are none, no row is cut.
+    learner: "exact" grows `RareForestClassifier`, "sklearn" scikit-learn's trees.
+
+    Fitting sets `forest_`, `mean_depth_`, `mean_leaves_` and `feature_importances_`; with
+    `edge`, also `edge_feature_` (a column index), `edge_threshold_` (NaN if no row was cut)
+    and `edge_keeps_above_`.
+    """
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        "draw": [StrOptions({"small", "large"}), None],
+        "weights": [StrOptions({"balanced", "opposite"}), None],
+        "pruned": ["boolean"],
+        "edge": ["boolean"],
+        "learner": [StrOptions({"exact", "sklearn"})],
+        "n_estimators": [Interval(Integral, 1, None, closed="left")],
+        "n_jobs": [Integral, None],
+        "random_state": ["random_state"],
+    }
+
+    def __init__(
+        self,
+        *,
+        draw: str | None = None,
+        weights: str | None = None,
+        pruned: bool = False,
+        edge: bool = False,
+        learner: str = "exact",
+        n_estimators: int = 100,
+        n_jobs: int | None = None,
+        random_state: int | np.random.RandomState | None = None,
+    ) -> None:
+        self.draw = draw
+        self.weights = weights
+        self.pruned = pruned
+        self.edge = edge
+        self.learner = learner
+        self.n_estimators = n_estimators
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Choose the rows and weights from X and y alone, and grow the forest."""
+        rows, labels = self._training_rows(X, y)
+        random = check_random_state(self.random_state)
+        class_sizes = np.bincount(labels)
+        repeats = np.ones(len(rows), np.int64)
+        if self.edge:
+            repeats *= self._cut(rows, labels == int(class_sizes[1] <= class_sizes[0]))
+        if self.draw:
+            size = class_sizes.min() if self.draw == "small" else int(LARGE_DRAW * len(rows))
+            repeats = _draw_from_each_class(labels, repeats > 0, size, random)
+        opposite = dict(enumerate(class_sizes[::-1] / len(rows)))
+        self.forest_ = self._learner_class()(
+            self.n_estimators,
+            class_weight=opposite if self.weights == "opposite" else self.weights,
+            ccp_alpha=PRUNING_ALPHA if self.pruned else 0.0,
+            n_jobs=self.n_jobs,
+            random_state=random.randint(2**31 - 1),
+        ).fit(rows, labels, repeats=repeats)
+        self.mean_depth_ = self.forest_.mean_depth_
+        self.mean_leaves_ = self.forest_.mean_leaves_
+        self.feature_importances_ = self.forest_.feature_importances_
+        return self
+
+    def predict_proba(self, X: ArrayLike) -> np.ndarray:
+        """The forest's probabilities, for rows on either side of the edge."""
+        rows = self._test_rows(X)
+        return self.forest_.predict_proba(rows)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.poor_score = self.edge  # It may cut off a whole class.
+        return tags
+
+    def _cut(self, rows: np.ndarray, is_rare: np.ndarray) -> np.ndarray:
+        edge = find_edge(rows, is_rare)
+        self.edge_feature_, self.edge_threshold_, self.edge_keeps_above_ = edge
+        kept = edge.keeps(rows)
+        if kept.any():
+            return kept
+        self.edge_threshold_ = np.nan
+        return ~kept
+
+    def _learner_class(self) -> type[BinaryClassifier]:
+        if self.learner == "exact":
+            return RareForestClassifier
+        from flarecat_analysis.forest.reference import SklearnForestClassifier  # a slow import
+
+        return SklearnForestClassifier
+
+
+def _draw_from_each_class(
+    labels: np.ndarray, eligible: np.ndarray, size: int, random: np.random.RandomState
+) -> np.ndarray:
+    """How often each row comes up in `size` draws with replacement from its class."""
+    repeats = np.zeros(len(labels), np.int64)
+    for label in (0, 1):
+        members = np.flatnonzero(eligible & (labels == label))
+        if len(members):
+            repeats[members] = random.multinomial(size, np.full(len(members), 1 / len(members)))
+    return repeats

@@ -1,0 +1,1 @@
+"""Stored models: train, store, load and forecast."""

@@ -1,0 +1,119 @@
+"""How the inputs of large flares vary together, and so what a missing one may have been.
+
+No label is used, and an input's absence says nothing about its value.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from flarecat_analysis.features.forecaster import LARGE_FLUX_WM2
+
+# Each input is a straight line in earlier ones, plus normal scatter. Together they are one normal
+# distribution, which can be fitted even if no flare has every input.
+DEPENDS_ON = {
+    "flux": (),
+    "rise": ("flux",),
+    "decay": ("flux", "rise"),
+    "fluence": ("flux", "rise", "decay"),
+    "sun_activity": ("flux",),
+    "region_activity": ("flux", "sun_activity"),
+    "temperature": ("flux", "rise", "decay"),
+}
+FEWEST_FLARES = 30
+_WANTED_FLARES = 200
+_LEAST_SCATTER = 0.01
+_MOST_DEVIATIONS = 3
+
+
+@dataclass(frozen=True)
+class InputDistribution:
+    """A normal distribution of the inputs that enough training flares had."""
+
+    names: list[str]
+    mean: list[float]
+    covariance: list[list[float]]
+    median_flux: float
+    """Stands in for an unknown flux, which is seldom that of a large flare."""
+    temperature_lines: dict[str, list[float]]
+    """By origin, the intercept, slope and scatter of temperature against flux."""
+
+    @classmethod
+    def fit(cls, inputs: pd.DataFrame) -> Self:
+        if (known := inputs["flux"].count()) < FEWEST_FLARES:
+            raise ValueError(f"{known} flares have a peak flux, and {FEWEST_FLARES} are needed")
+        temperature_lines = {
+            str(origin): line
+            for origin, measured in inputs.groupby("thermal_origin")
+            if (line := _line(measured, "temperature", ["flux"]))
+        }
+        inputs = _with_relative_temperature(inputs, temperature_lines)
+        names: list[str] = []
+        slopes = pd.DataFrame(0.0, list(DEPENDS_ON), list(DEPENDS_ON))
+        intercepts, scatters = [], []
+        for name, candidates in DEPENDS_ON.items():
+            earlier = [each for each in candidates if each in names]
+            if line := _line(inputs, name, earlier):
+                names.append(name)
+                intercepts.append(line[0])
+                slopes.loc[name, earlier] = line[1:-1]
+                scatters.append(line[-1])
+        effects = np.linalg.inv(np.eye(len(names)) - slopes.loc[names, names].to_numpy())
+        spread = effects * scatters
+        return cls(
+            names,
+            (effects @ intercepts).tolist(),
+            (spread @ spread.T).tolist(),
+            float(inputs["flux"].median()),
+            temperature_lines,
+        )
+
+    def anomalies(self, inputs: pd.DataFrame) -> pd.DataFrame:
+        """Each input less its mean; NaN where it is unknown."""
+        inputs = _with_relative_temperature(inputs, self.temperature_lines)
+        return inputs[self.names].fillna({"flux": self.median_flux}) - self.mean
+
+    def complete(self, inputs: pd.DataFrame) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The anomalies with each gap at its expected value, and the gaps' covariances.
+
+        Those are given for each pattern of gaps, with each row's pattern.
+        """
+        values = self.anomalies(inputs).to_numpy(float, copy=True)
+        missing, whole = np.isnan(values), np.array(self.covariance)
+        codes = missing @ (1 << np.arange(len(self.names)))
+        _, examples, pattern = np.unique(codes, return_index=True, return_inverse=True)
+        covariances = np.zeros((len(examples), *whole.shape))
+        for number, gap in enumerate(missing[examples]):
+            rows, across = pattern == number, whole[np.ix_(~gap, gap)]
+            slopes = np.linalg.solve(whole[np.ix_(~gap, ~gap)], across)
+            values[np.ix_(rows, gap)] = values[np.ix_(rows, ~gap)] @ slopes
+            covariances[number][np.ix_(gap, gap)] = whole[np.ix_(gap, gap)] - across.T @ slopes
+        return values, covariances, pattern
+
+
+def _line(inputs: pd.DataFrame, name: str, others: list[str]) -> list[float] | None:
+    """The intercept, slopes and scatter of one input; None if too few flares have it.
+
+    It is fitted on large flares, since they are the ones whose forecast is in doubt.
+    """
+    rows = inputs.dropna(subset=[name, "flux", *others])
+    if len(rows) < FEWEST_FLARES:
+        return None
+    floor = min(np.log10(LARGE_FLUX_WM2), rows["flux"].nlargest(_WANTED_FLARES).min())
+    rows = rows[rows["flux"] >= floor]
+    terms = np.column_stack([np.ones(len(rows)), rows[others]])
+    fitted = np.linalg.lstsq(terms, rows[name])[0]
+    return [*fitted.tolist(), max(float(np.std(rows[name] - terms @ fitted)), _LEAST_SCATTER)]
+
+
+def _with_relative_temperature(inputs: pd.DataFrame, lines: dict[str, list[float]]) -> pd.DataFrame:
+    """Temperature in standard deviations from what its origin finds at that flux.
+
+    So neither an origin's calibration nor having been measured raises or lowers a forecast.
+    """
+    by_origin = pd.DataFrame(lines, index=range(3), dtype=float).T
+    intercept, slope, scatter = by_origin.reindex(inputs["thermal_origin"]).to_numpy().T
+    deviations = (inputs["temperature"] - intercept - slope * inputs["flux"]) / scatter
+    return inputs.assign(temperature=deviations.clip(-_MOST_DEVIATIONS, _MOST_DEVIATIONS))

@@ -1,0 +1,139 @@
+"""How the methods' probabilities rank the rows, and whether they can be taken at their word."""
+
+from collections.abc import Callable
+from itertools import cycle
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import NullLocator
+
+from flarecat_analysis.report.charts import style
+from flarecat_analysis.report.charts.style import GREY, INK, NothingToDraw
+from flarecat_analysis.report.evidence import Evidence
+from flarecat_analysis.report.findings import decimals
+
+COLOURS = (style.BLUE, style.VERMILION, style.GREEN, style.ORANGE, style.PURPLE, style.SKY)
+MARKERS = "osD^vph"
+FEWEST_ROWS_IN_A_BIN = 5
+ROC_LINEAR_BELOW = 0.001
+WIDEST_IN_TWO_COLUMNS = 28
+
+Points = tuple[np.ndarray, np.ndarray]
+
+
+def precision_recall(figure: Figure, evidence: Evidence) -> str:
+    axes = _axes(figure, evidence, "Recall (POD)", "Precision")
+    base_rate = evidence.record["positives"] / evidence.record["row_count"]
+    axes.axhline(base_rate, color=GREY, ls=":", lw=1)
+
+    def curve(method: str) -> tuple[Points, Points]:
+        tp, fp, fn, _ = _counts(evidence, method)
+        return precision_recall_points(evidence.tallies[method]), (tp / (tp + fn), tp / (tp + fp))
+
+    return _draw(figure, evidence, curve, "average_precision", "average precision")
+
+
+def roc(figure: Figure, evidence: Evidence) -> str:
+    axes = _axes(figure, evidence, "False-alarm rate (logarithmic above 0.001)", "Hit rate (POD)")
+    # With rare events, a linear axis would squeeze every curve into one corner.
+    axes.set_xscale("symlog", linthresh=ROC_LINEAR_BELOW, linscale=0.5)
+    axes.set_xticks([0, 0.001, 0.01, 0.1, 1], ["0", "0.001", "0.01", "0.1", "1"])
+    axes.xaxis.set_minor_locator(NullLocator())
+    axes.set_xlim(-0.0001, 1.1)
+    steps = np.append(0, np.geomspace(ROC_LINEAR_BELOW, 1, 60))
+    axes.plot(steps, steps, color=GREY, ls=":", lw=1)
+
+    def curve(method: str) -> tuple[Points, Points]:
+        tp, fp, fn, tn = _counts(evidence, method)
+        x, y = roc_points(evidence.tallies[method])
+        # Tied rows make a straight line, which needs more points to bend on this axis.
+        bent = np.sort(np.append(x, steps)), np.sort(np.append(y, np.interp(steps, x, y)))
+        return bent, (fp / (fp + tn), tp / (tp + fn))
+
+    return _draw(figure, evidence, curve, "roc_auc", "ROC AUC")
+
+
+def reliability(figure: Figure, evidence: Evidence) -> str:
+    axes = _axes(figure, evidence, "Forecast probability", "Observed frequency")
+    axes.plot([0, 1], [0, 1], color=GREY, ls=":", lw=1)
+
+    def curve(method: str) -> tuple[Points, Points]:
+        points = reliability_points(evidence.tallies[method], evidence.record["row_count"])
+        return points, points
+
+    return _draw(figure, evidence, curve, "brier_skill", "Brier skill")
+
+
+def roc_points(tally: pd.DataFrame) -> Points:
+    """False-alarm rate and hit rate at each corner of the curve."""
+    fp, tp = (np.append(0, tally[name].cumsum()) for name in ("negatives", "positives"))
+    rises = np.diff(tp) > 0
+    corner = np.append(True, rises) | np.append(rises, True)
+    return fp[corner] / fp[-1], tp[corner] / tp[-1]
+
+
+def precision_recall_points(tally: pd.DataFrame) -> Points:
+    """The steps whose area is the average precision."""
+    fp, tp = (tally[name].cumsum()[tally["positives"] > 0] for name in ("negatives", "positives"))
+    recall = np.append(0, tp / tp.max())
+    return np.repeat(recall, 2)[1:-1], np.repeat((tp / (tp + fp)).to_numpy(), 2)
+
+
+def reliability_points(tally: pd.DataFrame, rows: int) -> Points:
+    """The bins of the view `reliability`, without the cost of reading every call again."""
+    probability = tally["probability"].to_numpy(float)
+    calls = tally["positives"] + tally["negatives"]
+    tenth = np.minimum(probability * 10 + 1e-6, 9).astype(int)
+    size = np.bincount(tenth, calls)
+    # Random splits test a row several times, which is no further evidence.
+    enough = size >= FEWEST_ROWS_IN_A_BIN * max(1, calls.sum() / rows)
+    forecast, observed = (
+        np.bincount(tenth, each)[enough] / size[enough]
+        for each in (probability * calls, tally["positives"])
+    )
+    return forecast, observed
+
+
+def _axes(figure: Figure, evidence: Evidence, xlabel: str, ylabel: str) -> Axes:
+    if not evidence.curve_methods:
+        raise NothingToDraw("none of the methods ranks the rows")
+    axes = style.panel(figure, xlabel=xlabel, ylabel=ylabel)
+    axes.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.03))
+    axes.grid()
+    return axes
+
+
+def _counts(evidence: Evidence, method: str) -> np.ndarray:
+    """The method's tp, fp, fn and tn over all splits."""
+    fits = evidence.fits[evidence.fits["method"] == method]
+    return fits[["tp", "fp", "fn", "tn"]].sum().to_numpy(float)
+
+
+def _draw(
+    figure: Figure,
+    evidence: Evidence,
+    curve: Callable[[str], tuple[Points, Points]],
+    metric: str,
+    metric_name: str,
+) -> str:
+    """Each method's line and marked points, with its `metric` in the legend."""
+    (axes,) = figure.axes
+    handles, scores = [], []
+    for method, colour, marker in zip(evidence.curve_methods, cycle(COLOURS), cycle(MARKERS)):
+        is_reference = method == evidence.flux_threshold("tss")
+        look: dict = {"color": INK if is_reference else colour, "ls": "--" if is_reference else "-"}
+        with np.errstate(invalid="ignore"):
+            line, marks = curve(method)
+        axes.plot(*line, lw=1.3, **look)
+        axes.plot(*marks, marker, color=look["color"], ms=6.5, mec="white", mew=0.7, zorder=3)
+        score = decimals(evidence.board.loc[method, metric], 3 if metric == "roc_auc" else 2)
+        label = f"{style.plain(method)} {score}"
+        handles += axes.plot([], [], marker=marker, ms=4.5, lw=1.3, label=label, **look)
+        scores.append(f"{method} {score}")
+    lines = [line for handle in handles for line in str(handle.get_label()).splitlines()]
+    columns = 2 if max(map(len, lines)) <= WIDEST_IN_TWO_COLUMNS else 1
+    figure.set_figheight(3.8 + 0.19 * np.ceil(len(lines) / columns))
+    style.legend(figure, handles, columns, f"Method and {metric_name}")
+    return f"A curve for each method. By {metric_name}: {'; '.join(scores)}."

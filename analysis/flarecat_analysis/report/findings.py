@@ -1,0 +1,120 @@
+"""What a study found, in words."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from flarecat_analysis.report.evidence import CLIMATOLOGY, Evidence
+
+METRIC_NAMES = {
+    "tss": "TSS",
+    "hss": "HSS",
+    "average_precision": "average precision",
+    "brier_skill": "Brier skill",
+}
+MOST_NAMED = 4
+NOTHING_BETTER = "It only forecasts the base rate, so no ranked method shows skill by this score."
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Who leads in one score, whether that is significant, and how the flux threshold fares."""
+
+    metric: str
+    score: str
+    lead: str
+    details: str
+
+
+def findings(evidence: Evidence) -> list[Finding]:
+    """One finding for each headline score that some method earned on every split."""
+    return [_finding(evidence, metric, ties) for metric, ties in evidence.ties.items() if ties]
+
+
+def decimals(value: float, places: int = 2, sign: str = "") -> str:
+    """A score as it is printed; an undefined one is a dash."""
+    if pd.isna(value):
+        return "\N{EN DASH}"
+    return f"{value:{sign}z.{places}f}".replace("-", "\N{MINUS SIGN}")
+
+
+def _finding(evidence: Evidence, metric: str, ties: list[str]) -> Finding:
+    board, name = evidence.board, METRIC_NAMES[metric]
+    scores = board.loc[board["failed_splits"] == 0, metric].dropna()
+    leaders = [method for method in ties if abs(scores[method] - scores[ties[0]]) < 1e-9]
+    best = board.loc[leaders[0]]
+    verb = "shares" if len(leaders) > 1 else "has"
+    lead = f"{leaders[0]} {verb} the highest {name}"
+    if len(leaders) > 1:
+        lead += f" with {_listed(leaders[1:])}"
+    if len(scores) == 1:
+        lead = f"{leaders[0]} is the only method ranked by {name}"
+    low, high = best[f"{metric}_low"], best[f"{metric}_high"]
+    is_climatology = evidence.definition(leaders[0]) == CLIMATOLOGY
+    sentences = [
+        f"It scores {decimals(best[metric])} (95% interval {decimals(low)} to {decimals(high)}).",
+        _lack_of_skill(metric, low, high) if not is_climatology else NOTHING_BETTER,
+        _warnings(evidence, best) if metric in ("tss", "hss") else "",
+        _significance(leaders, ties, len(scores)),
+        _against_flux_threshold(evidence, metric, leaders[0], len(scores)),
+    ]
+    return Finding(name, decimals(best[metric]), f"{lead}.", " ".join(filter(None, sentences)))
+
+
+def _lack_of_skill(metric: str, low: float, high: float) -> str:
+    if metric == "average_precision" or not low <= 0:
+        return ""
+    reference = "climatology" if metric == "brier_skill" else "chance"
+    return f"That is {'worse' if high < 0 else 'not significantly better'} than {reference}."
+
+
+def _significance(leaders: list[str], ties: list[str], ranked: int) -> str:
+    if ranked == len(leaders):
+        return ""
+    if rivals := [method for method in ties if method not in leaders]:
+        return f"The lead is not significant: {_listed(rivals)} cannot be told apart from it."
+    return "The lead over every method ranked below it is significant."
+
+
+def _against_flux_threshold(evidence: Evidence, metric: str, leader: str, ranked: int) -> str:
+    reference = evidence.flux_threshold(metric)
+    if reference is None or evidence.board.loc[reference, "failed_splits"]:
+        absent = "The study has no flux threshold" if reference is None else f"{reference} failed"
+        return f"{absent}, so there is no comparison with flux alone." * (metric == "tss")
+    if reference == leader:
+        return "No ranked method beats this plain threshold on peak flux." * (ranked > 1)
+    pairs = evidence.study.comparisons.set_index(["metric", "method", "other_method"])
+    if (metric, leader, reference) not in pairs.index:
+        return ""
+    pair = pairs.loc[metric, leader, reference]
+    # Two places could round the end of a significant interval to zero.
+    places = 3 if 0 < abs(pair["difference_low"]) < 0.005 else 2
+    margin, low, high = (
+        decimals(pair[f"difference{end}"], places) for end in ("", "_low", "_high")
+    )
+    threshold = f"the flux threshold ({decimals(evidence.board.loc[reference, metric])})"
+    if pair["distinguishable"]:
+        verdict = f"It beats {threshold} significantly, by {margin} ({low} to {high})"
+    else:
+        verdict = (
+            f"It is not significantly above {threshold}: the gap is {margin} ({low} to {high})"
+        )
+    goal = evidence.study.specification["methods"][reference]["parameters"]["goal"].strip("'")
+    if metric in ("tss", "hss") and goal != metric:
+        verdict += f", but that threshold was set for {goal.upper()}, not for {metric.upper()}"
+    return f"{verdict}."
+
+
+def _warnings(evidence: Evidence, best: pd.Series) -> str:
+    if pd.isna(best["far"]):
+        return "It never warns."
+    return (
+        f"It warns of {best['pod']:.0%} of the {'positives' if evidence.of_query else 'events'}, "
+        f"and {best['far']:.0%} of its warnings are false."
+    )
+
+
+def _listed(names: list[str]) -> str:
+    if len(names) > MOST_NAMED:
+        names = [*names[: MOST_NAMED - 1], f"{len(names) - MOST_NAMED + 1} others"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

@@ -1,0 +1,111 @@
+"""Write a study's report."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from flarecat_analysis.report import tables
+from flarecat_analysis.report.charts.style import NothingToDraw
+from flarecat_analysis.report.drawing import Chart, Drawing, draw
+from flarecat_analysis.report.evidence import Evidence
+from flarecat_analysis.report.figures import OF_CATALOGUE, OF_STUDY
+from flarecat_analysis.report.findings import decimals, findings
+from flarecat_analysis.report.overview import Overview
+from flarecat_analysis.study.results import Study
+from flarecat_catalog.errors import UsageError
+from flarecat_catalog.export import refuse_catalogue
+from flarecat_catalog.store import Database, reading
+
+FIGURE_FORMATS = ("png", "pdf")
+
+FilePath = str | os.PathLike[str]
+
+
+def report(
+    study: Study | int | None = None,
+    output: FilePath | None = None,
+    *,
+    db: Database = None,
+    figures: FilePath | None = None,
+    figure_format: str | None = None,
+) -> Path:
+    """Write a stored study, by default the latest, as one HTML file, and return its path.
+
+    With `figures`, a folder, each figure is also saved there as "png" (the default) or "pdf".
+    """
+    if figure_format is not None and (figures is None or figure_format not in FIGURE_FORMATS):
+        raise UsageError("--figure-format is png or pdf, and goes with --figures DIR")
+    with reading(db) as session:
+        evidence = Evidence(session, study)
+        stem = f"study-{evidence.study.study_id}"
+        path = report_path(output or f"{stem}-report.html")
+        drawings = _draw_all(OF_STUDY, evidence)
+        of_flares = evidence.rows_and_features[0]["flare_id"].notna().any()
+        overview = Overview(session) if of_flares else None
+        if overview:
+            drawings |= _draw_all(OF_CATALOGUE, overview)
+        files = {path: _render(evidence, overview, drawings).encode()}
+    if figures is not None:
+        folder, format = Path(figures).expanduser(), figure_format or FIGURE_FORMATS[0]
+        for name, drawing in drawings.items():
+            image = folder / f"{stem}-{name.replace('_', '-')}.{format}"
+            refuse_catalogue(image)
+            files[image] = drawing.as_bytes(format)
+    for file, content in reversed(files.items()):
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content)
+    return path
+
+
+def report_path(output: FilePath) -> Path:
+    """`output`, if a report may be written there."""
+    path = Path(output).expanduser()
+    refuse_catalogue(path)
+    if path.is_dir() or path.suffix.lower() not in (".html", ".htm"):
+        raise UsageError(
+            f"{path}: the report is a web page, so give it a file name ending in .html"
+        )
+    return path
+
+
+def _draw_all(charts: dict[Chart, str], subject: Evidence | Overview) -> dict[str, Drawing]:
+    drawings = {}
+    for chart, title in charts.items():
+        with suppress(NothingToDraw):
+            drawings[chart.__name__] = draw(chart, subject, title)
+    return drawings
+
+
+def _render(evidence: Evidence, overview: Overview | None, drawings: dict[str, Drawing]) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("flarecat_analysis.report"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"decimals": decimals, "thousands": "{:,}".format}
+    rows = evidence.rows_and_features[0]
+    leaders = {metric: evidence.leader(metric) for metric in ("tss", "hss")}
+    context: dict[str, Any] = {
+        "evidence": evidence,
+        "study": evidence.study,
+        "record": evidence.record,
+        "spec": evidence.study.specification,
+        "drawings": drawings,
+        "findings": findings(evidence),
+        "times": rows["time"].dropna(),
+        "leads": rows["lead_min"].dropna(),
+        "population": tables.population(evidence),
+        "leaders": leaders,
+        "mistakes": {
+            method: tables.mistakes(evidence, method)
+            for method in dict.fromkeys(filter(None, leaders.values()))
+        },
+        "overview": overview,
+        "sources": tables.sources(overview) if overview else [],
+    }
+    return environment.get_template("report.html").render(context)

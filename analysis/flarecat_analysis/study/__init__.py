@@ -1,0 +1,1 @@
+"""Compare methods on labelled rows, and store the results."""

@@ -1,0 +1,176 @@
+"""Fit one method on one split, and score its calls. Nothing here touches the catalogue."""
+
+import json
+import sys
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator
+from sklearn.pipeline import Pipeline
+from threadpoolctl import ThreadpoolController
+
+from flarecat_analysis.evaluation.metrics import Calls, reliability, score
+from flarecat_analysis.evaluation.resampling import RESAMPLED_METRICS
+from flarecat_analysis.evaluation.splits import Split
+from flarecat_analysis.methods.naming import Method, seeded
+from flarecat_analysis.methods.resampled import Resampled
+from flarecat_analysis.methods.thresholds import fit_logistic_curve
+
+
+@dataclass(frozen=True)
+class Result:
+    """Scores, and for those that get an interval, their value in every resample."""
+
+    scores: dict[str, float]
+    resampled: dict[str, np.ndarray]
+
+
+@dataclass(frozen=True)
+class Fit:
+    """What one method did on one split. A failure has only its `details`."""
+
+    method: str
+    split: Split
+    details: dict[str, Any]
+    """Columns of `study_fits`."""
+    result: Result | None = None
+    probability: np.ndarray = field(default_factory=lambda: np.empty(0, np.float32))
+    predicted: np.ndarray = field(default_factory=lambda: np.empty(0, bool))
+    importances: dict[str, float] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """All that a worker needs. The arrays have one element for each row of the study."""
+
+    label: np.ndarray
+    early: np.ndarray
+    block: np.ndarray
+    weights: np.ndarray
+    seed: int
+    pooled: bool
+    """Whether the splits' calls are scored together, so that no single split needs resampling."""
+
+    def fit(self, method: Method, inputs: pd.DataFrame, split: Split) -> Fit:
+        """Train on the split's training rows alone, then call its test rows."""
+        label = self.label[split.train]
+        if label.all() or not label.any():
+            cause = "the training rows are all of one class"
+            return _failed(method, split, cause, "Study more rows, or use the split 'random'.")
+        seed = np.random.SeedSequence([self.seed, split.number]).generate_state(1)[0] >> 1
+        table = inputs if method.learner.inputs or method.learner.needs_names else inputs.to_numpy()
+        train, test = table.take(split.train, axis=0), table.take(split.test, axis=0)
+        try:
+            with one_thread():
+                model = seeded(method.estimator, int(seed))
+                model.fit(train, label.astype(int))
+                probability, predicted = _call(model, method, test, train, label)
+            details, importances = _describe(model, list(inputs))
+        except Exception as error:  # Any estimator may fail in any way, and the study goes on.
+            cause = f"{type(error).__name__}: {' '.join(str(error).split())}"
+            return _failed(method, split, cause, _remedy(cause, label))
+        weights = self.weights[:, :1] if self.pooled else self.weights
+        result = self.evaluate([split], probability, predicted, weights)
+        return Fit(method.name, split, details, result, probability, predicted, importances)
+
+    def evaluate(
+        self,
+        splits: list[Split],
+        probability: np.ndarray,
+        predicted: np.ndarray,
+        weights: np.ndarray,
+    ) -> Result:
+        """Score calls on the test rows of `splits`, one split after another."""
+        rows = np.concatenate([split.test for split in splits])
+        base_rates = np.array([self.label[split.train].mean() for split in splits], np.float32)
+        base_rate = np.repeat(base_rates, [len(split.test) for split in splits])
+        label = self.label[rows]
+        calls = Calls(label, probability, predicted, base_rate, self.early[rows], self.block[rows])
+        scores = score(calls, weights)
+        return Result(
+            {name: values[0] for name, values in scores.items()}
+            | {"reliability": reliability(label, probability)},
+            {name: scores[name][1:].copy() for name in RESAMPLED_METRICS},
+        )
+
+
+def one_thread() -> Any:
+    """A context in which BLAS and OpenMP use one thread, so their sums have one order."""
+    return _native_libraries(len(sys.modules)).limit(limits=1)
+
+
+@lru_cache(maxsize=1)
+def _native_libraries(_modules_imported: int) -> ThreadpoolController:
+    """Finding them is slow, and only an import can add one."""
+    return ThreadpoolController()
+
+
+def _call(
+    model: BaseEstimator, method: Method, test: Any, train: Any, label: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Probabilities, in the single precision in which they are stored, and yes or no."""
+    if hasattr(model, "predict_proba"):
+        probability = np.asarray(model.predict_proba(test))[:, 1]
+    elif hasattr(model, "decision_function"):
+        curve = fit_logistic_curve(label, model.decision_function(train))
+        probability = curve(model.decision_function(test))
+    else:
+        probability = np.asarray(model.predict(test))
+    predicted = probability > 0.5 if method.learner.votes else np.asarray(model.predict(test))
+    if predicted.shape != (len(test),) or not ((predicted == 0) | (predicted == 1)).all():
+        raise ValueError("predict must give 0 or 1 for each row")
+    probability = probability.astype(np.float32)
+    if probability.shape != (len(test),) or not ((probability >= 0) & (probability <= 1)).all():
+        raise ValueError("predict_proba must give each row probabilities from 0 to 1")
+    return probability, predicted.astype(bool)
+
+
+def _describe(model: Any, columns: list[str]) -> tuple[dict[str, Any], dict[str, float]]:
+    """What the fitted model chose, and its feature importances."""
+    details = {}
+    if isinstance(getattr(model, "threshold_", None), float):
+        details["threshold"] = model.threshold_
+    if hasattr(model, "choice_") and hasattr(model, "profile_"):
+        details |= {"choice": model.choice_, "choice_profile": json.dumps(model.profile_)}
+    if isinstance(model, Resampled):
+        model = model.learner_
+    if isinstance(model, Pipeline):
+        # Its last step's columns are known only if the steps before say what they give.
+        try:
+            columns = list(model[:-1].get_feature_names_out(columns))
+        except (AttributeError, IndexError, ValueError):
+            columns = []
+        model = model[-1]
+    if hasattr(model, "mean_depth_"):
+        details |= {"mean_depth": model.mean_depth_, "mean_leaves": model.mean_leaves_}
+    elif trees := [tree for tree in getattr(model, "estimators_", []) if hasattr(tree, "tree_")]:
+        details["mean_depth"] = np.mean([tree.get_depth() for tree in trees])
+        details["mean_leaves"] = np.mean([tree.get_n_leaves() for tree in trees])
+    if not columns:
+        return details, {}
+    if hasattr(model, "edge_feature_"):
+        details["edge_feature"] = columns[model.edge_feature_]
+        details["edge_threshold"] = model.edge_threshold_
+        details["edge_keeps_above"] = model.edge_keeps_above_
+    return details, dict(zip(columns, getattr(model, "feature_importances_", []), strict=False))
+
+
+def _failed(method: Method, split: Split, cause: str, remedy: str) -> Fit:
+    return Fit(method.name, split, {"failure": cause, "remedy": remedy})
+
+
+def _remedy(cause: str, label: np.ndarray) -> str:
+    rare = np.bincount(label).min()
+    if "n_neighbors" in cause:
+        fewer = f"Ask for fewer neighbours, as in smote:neighbours={min(rare - 1, 3)}, or use"
+        return (
+            f"The rarer class has {rare} training rows. {fewer if rare > 1 else 'Use'} random-over."
+        )
+    if "ratio" in cause.split():
+        return f"Ask for a ratio above the training rows' own, {rare / (len(label) - rare):.2g}."
+    if "majority class" in cause or "support vectors" in cause:
+        return "The sampler found no border between the classes to sample along. Use smote."
+    return "Check the method's parameters, and that it suits these features."

@@ -1,1 +1,0 @@
-"""The forecaster: a small calibrated model of proton events, and its daily use."""

@@ -1,5 +1,0 @@
-"""An exact random forest that is fast when one of two classes is rare."""
-
-from analysis.forest.estimator import RareForestClassifier
-
-__all__ = ["RareForestClassifier"]

@@ -1,0 +1,58 @@
+"""Audits of what the schema declares and the database does not enforce."""
+
+from collections.abc import Iterator
+
+from flarecat_catalog.schema import Base
+from flarecat_catalog.session import Session
+from flarecat_catalog.views import VIEWS
+
+_RULES = {
+    "flares end before they peak or peak before they start": (
+        "adopted_flares where peak_time < start_time or end_time < coalesce(peak_time, start_time)"
+    ),
+    "current flare records belong to no flare": (
+        "flare_records r where superseded_by is null and not exists (select 1 from flare_members m "
+        "join adopted_flares using (flare_id) where m.record_id = r.record_id)"
+    ),
+    "current event records belong to no event": (
+        "event_records r where superseded_by is null "
+        "and not exists (select 1 from event_links l where l.record_id = r.record_id)"
+    ),
+    "parents of proton events are not labelled as such": (
+        "proton_events join adopted_flares using (flare_id) where caused_spe is not true"
+    ),
+}
+
+
+def problems(session: Session) -> list[str]:
+    """Every violation found; none in a sound catalogue."""
+    present = {
+        name
+        for (name,) in session.rows(
+            "select table_name from information_schema.tables where table_schema = current_schema()"
+        )
+    }
+    if missing := {*Base.metadata.tables, *(view.name for view in VIEWS)} - present:
+        return [f"these tables or views are missing: {', '.join(sorted(missing))}"]
+    counts = ((session.value(f"select count(*) from {rows}"), rule) for rule, rows in _audits())
+    return [f"{count:,} {rule}" for count, rule in counts if count]
+
+
+def _audits() -> Iterator[tuple[str, str]]:
+    yield from _RULES.items()
+    for mapper in sorted(Base.registry.mappers, key=str):
+        table = Base.metadata.tables[mapper.class_.__tablename__]
+        if not table.primary_key:
+            key = ", ".join(column.name for column in mapper.primary_key)
+            yield (
+                f"keys ({key}) of {table.name} occur more than once",
+                f"(select 1 from {table.name} group by {key} having count(*) > 1) repeated",
+            )
+        for column in table.columns:
+            if target := column.info.get("refers_to"):
+                parent, parent_key = target.split(".")
+                yield (
+                    f"values of {table.name}.{column.name} are not in {target}",
+                    f"{table.name} child where child.{column.name} is not null and not exists "
+                    f"(select 1 from {parent} p where p.{parent_key} = child.{column.name})",
+                )

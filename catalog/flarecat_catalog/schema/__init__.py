@@ -1,0 +1,6 @@
+"""The tables, as SQLAlchemy models."""
+
+from flarecat_catalog.schema import flares, forecasts, provenance, records, studies, thermal
+from flarecat_catalog.schema.base import Base
+
+__all__ = ["Base", "flares", "forecasts", "provenance", "records", "studies", "thermal"]

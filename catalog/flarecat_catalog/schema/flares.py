@@ -1,0 +1,100 @@
+"""Flares, proton events and labels, derived from the current records after every change."""
+
+from datetime import datetime
+
+from sqlalchemy.orm import Mapped
+
+from flarecat_catalog.schema.base import Base, column, unindexed_key
+
+FLARE_ID = "flare_ids.flare_id"
+
+
+class FlareId(Base):
+    """Every flare id ever issued, with enough to name the flare, so stored results resolve."""
+
+    __tablename__ = "flare_ids"
+    __mapper_args__ = unindexed_key("flare_id")
+
+    flare_id: Mapped[int] = column("The flare. An id is never reused.")
+    current_id: Mapped[int] = column(
+        "The id to use today: its own, or that of the flare it was merged into.", refers_to=FLARE_ID
+    )
+    withdrawn: Mapped[bool] = column("Whether no source reports the flare any more.")
+    start_time: Mapped[datetime] = column("Start, as last adopted.")
+    peak_time: Mapped[datetime | None] = column("Peak, as last adopted.")
+    end_time: Mapped[datetime | None] = column("End, as last adopted.")
+    peak_flux_wm2: Mapped[float | None] = column("Peak flux, as last adopted.")
+
+
+class FlareMember(Base):
+    """Which flare a record reports. A superseded record keeps the flare it had."""
+
+    __tablename__ = "flare_members"
+    __mapper_args__ = unindexed_key("record_id")
+
+    record_id: Mapped[int] = column("The record.", refers_to="flare_records.record_id")
+    flare_id: Mapped[int] = column("The flare.", refers_to=FLARE_ID)
+
+
+class AdoptedFlare(Base):
+    """One physical flare's listed values. The `flares` view adds its thermal measurement."""
+
+    __tablename__ = "adopted_flares"
+    __mapper_args__ = unindexed_key("flare_id")
+
+    flare_id: Mapped[int] = column("The flare.", refers_to=FLARE_ID)
+    start_time: Mapped[datetime] = column("Start of the flare.")
+    peak_time: Mapped[datetime | None] = column("Peak of the long-channel (1-8 Å) flux.")
+    end_time: Mapped[datetime | None] = column("End of the flare.")
+    goes_class: Mapped[str | None] = column("Class of `peak_flux_wm2`, so on the true scale.")
+    reported_class: Mapped[str | None] = column("Class as first listed, on the scale of its day.")
+    peak_flux_wm2: Mapped[float | None] = column(
+        "Long-channel peak flux, background included, on the true scale."
+    )
+    fluence_jm2: Mapped[float | None] = column("Long-channel flux from start to end, true scale.")
+    latitude_deg: Mapped[float | None] = column("Heliographic latitude, north positive.")
+    longitude_deg: Mapped[float | None] = column("Stonyhurst longitude, west positive.")
+    active_region: Mapped[int | None] = column("NOAA region number, five digits after 2002.")
+    satellite: Mapped[int | None] = column("GOES satellite that measured the peak flux.")
+    solar_cycle: Mapped[int | None] = column("Solar cycle number, from cycle 20 on.")
+    caused_spe: Mapped[bool | None] = column(
+        "Whether it caused a proton event; NULL where no label list covers it."
+    )
+    sources: Mapped[str] = column("Every source that reports it, by precedence, comma-separated.")
+    time_source: Mapped[str] = column("Source of the start time.")
+    peak_time_source: Mapped[str | None] = column("Source of the peak time.")
+    end_time_source: Mapped[str | None] = column("Source of the end time.")
+    flux_source: Mapped[str | None] = column("Source of the peak flux.")
+    class_source: Mapped[str | None] = column("Source of `reported_class`.")
+    fluence_source: Mapped[str | None] = column("Source of the fluence.")
+    position_source: Mapped[str | None] = column("Source of the position.")
+    region_source: Mapped[str | None] = column("Source of the region number.")
+
+
+class FlareLabel(Base):
+    """One list's verdict on one flare. A flare outside the list's coverage has no row."""
+
+    __tablename__ = "flare_labels"
+    __mapper_args__ = unindexed_key("flare_id", "label_list")
+
+    flare_id: Mapped[int] = column("The flare.", refers_to=FLARE_ID)
+    label_list: Mapped[str] = column("The source that gives the verdict.")
+    caused_spe: Mapped[bool] = column("Whether, by that list, the flare caused a proton event.")
+    peak_pfu: Mapped[float | None] = column("The event's peak flux by that list.")
+    flare_end_to_onset_min: Mapped[float | None] = column(
+        "Minutes from the flare's end to the event's start; negative if the event came first."
+    )
+
+
+class EventLink(Base):
+    """How one current proton-event record was linked to a flare and to other lists' records."""
+
+    __tablename__ = "event_links"
+    __mapper_args__ = unindexed_key("record_id")
+
+    record_id: Mapped[int] = column("The record.", refers_to="event_records.record_id")
+    event_id: Mapped[int] = column(
+        "The event: the id of its adopted record.", refers_to="event_records.record_id"
+    )
+    flare_id: Mapped[int | None] = column("The parent flare by this list.", refers_to=FLARE_ID)
+    no_flare_reason: Mapped[str | None] = column("Why there is no parent flare.")

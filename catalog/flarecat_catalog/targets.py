@@ -1,0 +1,40 @@
+"""What a flare can be labelled for. A new target is one entry here, and a migration."""
+
+from dataclasses import dataclass
+
+from flarecat_catalog.errors import UsageError
+
+
+@dataclass(frozen=True)
+class Target:
+    """A kind of proton event: a flux threshold above one energy, or else a ground-level event."""
+
+    name: str
+    description: str
+    energy_mev: int | None = None
+    threshold_pfu: int | None = None
+
+    @property
+    def column(self) -> str:
+        """Its label in `flares` and `flare_labels`."""
+        return f"caused_{self.name}"
+
+
+SPE_PFU = 10
+SPE = Target("spe", "a proton event, 10 pfu above 10 MeV", 10, SPE_PFU)
+TARGETS = {
+    target.name: target
+    for target in (
+        SPE,
+        Target("s2", "an S2 storm, 100 pfu above 10 MeV", 10, 100),
+        Target("s3", "an S3 storm, 1,000 pfu above 10 MeV", 10, 1000),
+        Target("100mev", "an event of 1 pfu above 100 MeV", 100, 1),
+        Target("gle", "a ground-level enhancement"),
+    )
+}
+
+
+def find_target(name: str) -> Target:
+    if name.lower() not in TARGETS:
+        raise UsageError(f"there is no target {name!r}. There are: {', '.join(TARGETS)}.")
+    return TARGETS[name.lower()]

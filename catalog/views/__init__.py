@@ -1,5 +1,0 @@
-"""The views that users query, each after those it reads."""
-
-from catalog.views import flares, forecasts, provenance, studies
-
-VIEWS = (*flares.VIEWS, *provenance.VIEWS, *studies.VIEWS, *forecasts.VIEWS)

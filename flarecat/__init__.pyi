@@ -1,0 +1,27 @@
+# The public names. Editors read this file, and `__init__.py` loads each name on first use.
+from flarecat import schema as schema
+from flarecat.workflows import demo as demo
+from flarecat.workflows import run as run
+from flarecat_analysis.forest import RareForestClassifier as RareForestClassifier
+from flarecat_analysis.methods.naming import make_method as make_method
+from flarecat_analysis.methods.paper import PAPER_METHODS as PAPER_METHODS
+from flarecat_analysis.methods.paper import PaperForest as PaperForest
+from flarecat_analysis.models.issuing import forecast as forecast
+from flarecat_analysis.models.scoreboard import scoreboard as scoreboard
+from flarecat_analysis.models.training import train as train
+from flarecat_analysis.report import figures as figures
+from flarecat_analysis.report import report as report
+from flarecat_analysis.study.results import remove_study as remove_study
+from flarecat_analysis.study.results import results as results
+from flarecat_analysis.study.running import study as study
+from flarecat_catalog.errors import FlarecatError as FlarecatError
+from flarecat_catalog.errors import UsageError as UsageError
+from flarecat_catalog.query import export_sql as export_sql
+from flarecat_catalog.query import sql as sql
+from flarecat_ingest.importing.imports import import_files as import_files
+from flarecat_ingest.importing.imports import remove_import as remove_import
+from flarecat_ingest.importing.typed_flare import typed_flare as typed_flare
+from flarecat_ingest.updating.pull import ingest as ingest
+from flarecat_ingest.updating.status import status as status
+from flarecat_ingest.xrs.derive import derive as derive
+from flarecat_ingest.xrs.plot import plot_flare as plot_flare

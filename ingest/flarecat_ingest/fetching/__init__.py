@@ -1,0 +1,1 @@
+"""Publishers' files, from the web, the cache or a mirror."""

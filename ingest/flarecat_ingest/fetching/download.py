@@ -1,0 +1,220 @@
+"""Publishers' files, from the web or a mirror. The cache is itself laid out as a mirror."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from urllib.parse import unquote, urlsplit
+
+from platformdirs import user_cache_path
+
+from flarecat_catalog.errors import FlarecatError
+from flarecat_catalog.location import without_password
+from flarecat_catalog.period import utc_now
+
+if TYPE_CHECKING:
+    import requests
+
+MAX_DOWNLOAD_BYTES = 256 << 20
+MAX_DOWNLOAD_S = 600.0
+TIMEOUTS_S = (3.05, 30.0)  # To connect, and between bytes.
+RETRIES = 3
+BACKOFF_S = 0.5
+REQUEST_INTERVAL_S = 0.25
+
+FOREVER = datetime.min  # As `fresh_after`: the file never changes.
+
+
+class DownloadError(FlarecatError):
+    """A file could not be fetched."""
+
+
+class NotPublished(DownloadError):
+    """The publisher or the mirror has no such file."""
+
+
+class Unreachable(DownloadError):
+    """The host does not answer, so asking it for other files is of no use."""
+
+    def __str__(self) -> str:
+        hosts = ", ".join(self.args)
+        return f"cannot reach {hosts}. Without a network, give --mirror DIR or try `flarecat demo`."
+
+
+def mirror_path(url: str) -> str:
+    """HOST/PATH of an address. A query follows "@", since Windows forbids "?" in names."""
+    return unquote(url.partition("://")[2]).replace("?", "@")
+
+
+class Downloader:
+    def __init__(
+        self,
+        mirror: str | os.PathLike[str] | None = None,
+        cache: str | os.PathLike[str] | None = None,
+    ) -> None:
+        self.mirror = None if mirror is None else os.fspath(mirror)
+        self.cache = Path(cache or os.environ.get("FLARECAT_CACHE") or user_cache_path("flarecat"))
+        self._folder = None
+        if self.mirror is not None and "://" not in self.mirror:
+            self._folder = Path(self.mirror).expanduser()
+            if not self._folder.is_dir():
+                raise FlarecatError(f"--mirror {self.mirror}: no such folder")
+        self._next_request = 0.0
+        self.unreachable: list[str] = []
+
+    @contextmanager
+    def fetch(self, url: str, fresh_after: datetime | None = None) -> Iterator[Path]:
+        """Yield a local copy of `url`. A download enters the cache only if the block succeeds.
+
+        An answer that was cached after `fresh_after` is used without a request.
+        """
+        if self._folder is not None:
+            path = self._folder / mirror_path(url)
+            if not path.is_file():
+                raise NotPublished(f"{path}: the mirror has no such file")
+            yield path
+            return
+        cached = self.cache / mirror_path(url)
+        notes = cached.with_name(f".{cached.name}.http")
+        address = self.shown(url)
+        known: dict[str, Any]
+        known = json.loads(notes.read_bytes()) if notes.exists() else {}
+        if known.get("address") != address or not (known["missing"] or cached.exists()):
+            known = {}
+        # Only time settles that a file is missing; one that never changes may yet come back.
+        trusted = known and fresh_after and not (known["missing"] and fresh_after == FOREVER)
+        if not (trusted and fresh_after and datetime.fromisoformat(known["checked"]) > fresh_after):
+            known = known or {"validators": {}}
+            known |= {"address": address, "checked": utc_now().isoformat()}
+            cached.parent.mkdir(parents=True, exist_ok=True)
+            with tempfile.TemporaryDirectory(dir=cached.parent, prefix=".") as folder:
+                body, draft = Path(folder, cached.name), Path(folder, notes.name)
+                response = self._download(url, known["validators"], body)
+                known["missing"] = response.status_code == 404
+                if downloaded := response.status_code == 200:
+                    yield body
+                    body.replace(cached)
+                    known["validators"] = _validators(response)
+                draft.write_text(json.dumps(known))
+                draft.replace(notes)
+            if downloaded:
+                return
+        if known["missing"]:
+            raise NotPublished(f"{address}: not found (404)")
+        yield cached
+
+    def listing(self, directory_url: str) -> list[str]:
+        """The names in a directory, sorted."""
+        directory_url = directory_url.rstrip("/") + "/"
+        if self._folder is not None:
+            folder = self._folder / mirror_path(directory_url)
+            if not folder.is_dir():
+                raise NotPublished(f"{folder}: the mirror has no such folder")
+            names = {path.name for path in folder.iterdir()}
+        else:
+            with tempfile.TemporaryDirectory() as scratch:
+                page = Path(scratch, "index")
+                if self._download(directory_url, {}, page).status_code != 200:
+                    raise NotPublished(f"{self.shown(directory_url)}: not found (404)")
+                links = re.findall(r"""href=["']([^"'?#]+)["']""", page.read_text("latin-1"), re.I)
+            names = {re.split(r"[/\\]", unquote(link).rstrip("/"))[-1] for link in links}
+        return sorted(name for name in names if name and not name.startswith("."))
+
+    def mirror_lists_folders(self) -> bool:
+        """Whether a folder that cannot be listed is really absent."""
+        try:
+            return self.mirror is not None and bool(self.listing("https://."))
+        except DownloadError:
+            return False
+
+    @property
+    def is_remote(self) -> bool:
+        return self._folder is None
+
+    def shown(self, url: str) -> str:
+        """Where `url` is really fetched from, fit for a message."""
+        return without_password(self._address(url))
+
+    def _address(self, url: str) -> str:
+        return f"{self.mirror.rstrip('/')}/{url.partition('://')[2]}" if self.mirror else url
+
+    @cached_property
+    def _session(self) -> requests.Session:
+        from importlib.metadata import version
+
+        import requests
+        from urllib3 import Retry
+
+        retry = Retry(
+            total=RETRIES,
+            connect=1,
+            read=1,
+            backoff_factor=BACKOFF_S,
+            status_forcelist=(429, 500, 502, 503, 504),
+            retry_after_max=120,
+            raise_on_status=False,
+        )
+        session = requests.Session()
+        session.headers["User-Agent"] = f"flarecat/{version('flarecat')}"
+        for scheme in ("http://", "https://"):
+            session.mount(scheme, requests.adapters.HTTPAdapter(max_retries=retry))
+        return session
+
+    def _download(self, url: str, headers: dict[str, str], body: Path) -> requests.Response:
+        """Answers 200 with `body` written, 304 or 404; anything else is an error."""
+        import requests
+        import urllib3
+
+        address, shown = self._address(url), self.shown(url)
+        host = urlsplit(shown).netloc
+        if host in self.unreachable:
+            raise Unreachable(host)
+        if self.mirror is None:
+            time.sleep(max(0.0, self._next_request - time.monotonic()))
+            self._next_request = time.monotonic() + REQUEST_INTERVAL_S
+        try:
+            with self._session.get(
+                address, headers=headers, timeout=TIMEOUTS_S, stream=True
+            ) as got:
+                if got.status_code == 200:
+                    _save(got.raw, body, shown)
+                elif got.status_code != 404 and not (got.status_code == 304 and headers):
+                    raise DownloadError(f"{shown}: HTTP {got.status_code} {got.reason}")
+                return got
+        except requests.ConnectionError as error:
+            cause = getattr(error.args[0], "reason", error)
+            no_route = urllib3.exceptions.ConnectTimeoutError, urllib3.exceptions.ProxyError
+            if not isinstance(cause, no_route):
+                raise DownloadError(f"{shown}: {cause}") from None
+            self.unreachable.append(host)
+            raise Unreachable(host) from None
+        except urllib3.exceptions.HTTPError as error:
+            raise DownloadError(f"{shown}: the download was cut short: {error.args[0]}") from None
+        except requests.RequestException as error:
+            raise DownloadError(f"{shown}: {type(error).__name__}") from None
+
+
+def _save(stream: Any, body: Path, shown: str) -> None:
+    deadline = time.monotonic() + MAX_DOWNLOAD_S
+    with body.open("wb") as file:
+        # read1 returns as bytes arrive, so a server that drips cannot outlast the deadline.
+        while chunk := stream.read1(1 << 20, decode_content=True):
+            file.write(chunk)
+            if max(file.tell(), stream.length_remaining or 0) > MAX_DOWNLOAD_BYTES:
+                raise DownloadError(f"{shown}: over the limit of {MAX_DOWNLOAD_BYTES >> 20} MiB")
+            if time.monotonic() > deadline:
+                raise DownloadError(f"{shown}: not finished after {MAX_DOWNLOAD_S:.0f} s")
+
+
+def _validators(response: requests.Response) -> dict[str, str]:
+    asks = {"ETag": "If-None-Match", "Last-Modified": "If-Modified-Since"}
+    return {ask: response.headers[name] for name, ask in asks.items() if name in response.headers}

@@ -1,0 +1,1 @@
+"""From a file's bytes to tables, and from cells to values and records."""

@@ -1,0 +1,118 @@
+"""Numbers, classes, satellites and regions as lists spell them. A bad value is a ValueError."""
+
+import math
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from flarecat_catalog.errors import FlarecatError
+from flarecat_catalog.scale import CLASS_FLOORS_WM2
+
+MISSING = frozenset(
+    {
+        "",
+        "-",
+        "--",
+        "?",
+        "////",
+        "#n/a",
+        "n/a",
+        "na",
+        "nan",
+        "nat",
+        "none",
+        "null",
+        "unk",
+        "unknown",
+    }
+)
+_FILL_VALUES = frozenset({-999.0, -9999.0, -99999.0})
+_FLAGS = dict.fromkeys(("true", "t", "yes", "y", "1", "1.0"), True) | dict.fromkeys(
+    ("false", "f", "no", "n", "0", "0.0"), False
+)
+_CLASS = re.compile(r"([ABCMX]) ?(\d{1,2}(?:[.,]\d*)?)?\+?(?:/.*)?")
+_REGION = re.compile(r"(?:NOAA|AR)? ?(\d{1,2}[,. ']?\d{3}|\d{1,3})(?:[.,]0+)?", re.IGNORECASE)
+_FLUENCE = re.compile(r"\d\.\d+E[-+]?\d\d")
+_GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ".,"}
+_SPACES_AND_MINUS = str.maketrans({"\u2212": "-"} | dict.fromkeys(" '\u00a0\u202f\u00b0"))
+
+
+class NumberReader:
+    """Reads numbers whose decimal mark is settled by all of them together."""
+
+    def __init__(self, cells: Iterable[str] = (), *, default_mark: str | None = ".") -> None:
+        marks = {
+            mark
+            for cell in cells
+            if (mark := max(".,", key=cell.rfind)) in cell and not _GROUPED[mark].fullmatch(cell)
+        }
+        self.mark = marks.pop() if len(marks) == 1 else default_mark
+
+    def __call__(self, text: str) -> float | None:
+        if not text.isascii() or " " in text or "'" in text:
+            text = text.translate(_SPACES_AND_MINUS)
+        if "," in text or self.mark != ".":
+            text = self._with_decimal_point(text)
+        try:
+            value = float(text)
+        except ValueError:
+            raise ValueError("not a number") from None
+        return value if math.isfinite(value) and value not in _FILL_VALUES else None
+
+    def _with_decimal_point(self, text: str) -> str:
+        mark = max(".,", key=text.rfind)
+        if _GROUPED[mark].fullmatch(text):
+            if self.mark is None and mark == "," and text.count(mark) == 1:
+                raise FlarecatError(
+                    f"{text!r} could be {text.replace(',', '')} or {text.replace(',', '.')}; "
+                    "save the file without thousands separators and with decimal points"
+                )
+            if mark != (self.mark or ".") or text.count(mark) > 1:
+                return text.replace(mark, "")
+        return text.replace(".", "").replace(",", ".") if mark == "," else text.replace(",", "")
+
+
+def flag(text: str) -> bool:
+    if text.lower() not in _FLAGS:
+        raise ValueError("not true or false")
+    return _FLAGS[text.lower()]
+
+
+@lru_cache(maxsize=1 << 12)
+def flare_class(text: str) -> tuple[str, float | None]:
+    """A class in its usual spelling, and its flux. `C` and `C0` give no flux."""
+    match = _CLASS.fullmatch(text.upper())
+    if not match:
+        raise ValueError("not a GOES class such as M2.5")
+    letter, digits = match.groups()
+    size = float(digits.replace(",", ".")) if digits else 0.0
+    if not size:
+        return letter, None
+    return f"{letter}{size}", float(f"{size * CLASS_FLOORS_WM2[letter]:.6g}")
+
+
+@lru_cache(maxsize=256)
+def satellite(text: str) -> int | None:
+    """The number in `G15`, `GO8` or `GOES-16`; None for anything that is not a numbered GOES."""
+    match = re.match(r"(?:G(?:O|OES)?[- ]?)?(\d\d?)(?!\d)", text.upper())
+    return (int(match[1]) or None) if match else None
+
+
+@lru_cache(maxsize=256)
+def region(year: int, text: str) -> int | None:
+    """A NOAA region number. Most lists dropped the leading 1 when it passed 9999 in June 2002."""
+    match = _REGION.fullmatch(text)
+    if not match:
+        raise ValueError("not a NOAA region number")
+    number = int(match[1] if match[1].isdigit() else match[1][:-4] + match[1][-3:])
+    if 0 < number < 10000 and (year > 2002 or (year == 2002 and number < 9000)):
+        return number + 10000
+    return number or None
+
+
+@lru_cache(maxsize=1 << 12)
+def fluence(text: str) -> float | None:
+    """A fluence as NOAA prints it, `9.3E-04` or `1.8E00`."""
+    if not _FLUENCE.fullmatch(text):
+        raise ValueError("not a fluence such as 9.3E-04")
+    return float(text) or None

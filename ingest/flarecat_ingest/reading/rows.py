@@ -1,0 +1,137 @@
+"""Typed access to a table's rows by column name."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from datetime import datetime
+from functools import partial
+from itertools import chain
+from typing import TypeVar
+
+from flarecat_catalog import positions
+from flarecat_catalog.errors import FlarecatError
+from flarecat_ingest.reading import fields, times
+from flarecat_ingest.reading.records import Event, Flare, Notes, Parsed, parse_rows, required
+from flarecat_ingest.reading.tables import Table, plain_name
+
+T = TypeVar("T")
+
+_NUMERIC = frozenset("0123456789.,eE+-")
+
+
+class Row:
+    """A cursor over a table. An unreadable optional value is None, and is explained in `notes`."""
+
+    def __init__(self, table: Table, names: dict[str, int], date_order: str | None) -> None:
+        self.names = names
+        self.notes = Notes()
+        self.cells: list[str] = []
+        self.unreadable: dict[str, list[str]] = defaultdict(list)
+        self._line = 0
+        self._width = len(table.columns)
+        whole = [row for row in table.rows if len(row) >= self._width]
+        columns = {name: {row[n] for row in whole} for name, n in names.items()}
+        self.read_time = times.TimeReader(chain(*columns.values()), date_order)
+        numbers = {
+            name: list(filter(_NUMERIC.issuperset, cells)) for name, cells in columns.items()
+        }
+        in_file = fields.NumberReader(chain(*numbers.values()), default_mark=table.decimal_mark)
+        self._read_number = {
+            name: fields.NumberReader(cells, default_mark=in_file.mark)
+            for name, cells in numbers.items()
+        }
+
+    def move_to(self, line: int, cells: list[str]) -> "Row":
+        self._line = line
+        if any(cells[self._width :]):
+            raise ValueError(f"{len(cells)} cells under {self._width} column names")
+        self.cells = cells + [""] * (self._width - len(cells))
+        self.notes = Notes()
+        return self
+
+    def text(self, name: str) -> str:
+        cell = self.cells[self.names[name]] if name in self.names else ""
+        return "" if cell.lower() in fields.MISSING else cell
+
+    def get(self, name: str, read: Callable[[str], T]) -> T | None:
+        noted = len(self.notes)
+        value = self.notes.attempt(name, read, self.text(name))
+        if len(self.notes) > noted:
+            self.unreadable[name].append(f"line {self._line}: {self.notes[-1]}")
+        return value
+
+    def start(self, name: str, day_column: str = "") -> datetime:
+        text, day = self.text(name), self.text(day_column)
+        if day and times.is_clock(text):
+            midnight = required(day_column, self.read_time, day)
+            return midnight + required(name, times.clock, text)
+        return required(name, self.read_time, text)
+
+    def time(self, name: str, after: datetime | None = None) -> datetime | None:
+        """A full time, or a time of day that follows `after`."""
+        if after and times.is_clock(self.text(name)):
+            return self.get(name, partial(times.clock_after, after))
+        return self.get(name, self.read_time)
+
+    def number(self, name: str) -> float | None:
+        return self.get(name, self._read_number[name]) if name in self.names else None
+
+    def positive(self, name: str) -> float | None:
+        """A flux or fluence, for which lists write 0 or a negative number when it is unknown."""
+        value = self.number(name)
+        return value if value and value > 0 else None
+
+    def flare_class(self, name: str) -> tuple[str | None, float | None]:
+        return self.get(name, fields.flare_class) or (None, None)
+
+    def region(self, name: str, time: datetime) -> int | None:
+        return self.get(name, partial(fields.region, time.year))
+
+    def degrees(self, latitude: str, longitude: str) -> positions.Position | None:
+        north, west = self.number(latitude), self.number(longitude)
+        if north is None or west is None:
+            return None
+        return self.get(longitude, lambda _: positions.from_degrees(north, west))
+
+    def arcsec(self, x: str, y: str, time: datetime) -> positions.Position | None:
+        right, up = self.number(x), self.number(y)
+        return None if right is None or up is None else positions.from_arcsec(right, up, time)
+
+
+@dataclass(frozen=True)
+class TableLayout:
+    """The columns that a kind of table has, and how one of its rows becomes a record."""
+
+    read_row: Callable[[Row], Flare | Event]
+    columns: tuple[str, ...]
+    optional: tuple[str, ...] = ()
+
+    @property
+    def plain_names(self) -> set[str]:
+        return set(map(plain_name, self.columns + self.optional))
+
+    def missing_from(self, names: Collection[str]) -> list[str]:
+        present = set(map(plain_name, names))
+        return [name for name in self.columns if plain_name(name) not in present]
+
+    def parse(self, table: Table, date_order: str | None = None) -> Parsed:
+        if not table.columns:
+            return Parsed()
+        if missing := self.missing_from(table.columns):
+            raise FlarecatError(f"these columns are missing: {', '.join(missing)}")
+        plain = list(map(plain_name, table.columns))
+        names = {}
+        for name in self.columns + self.optional:
+            if plain.count(plain_name(name)) > 1:
+                raise FlarecatError(f"two columns are named {name}")
+            if plain_name(name) in plain:
+                names[name] = plain.index(plain_name(name))
+        row = Row(table, names, date_order)
+        places = zip(table.lines, table.rows, strict=True)
+        rows = zip(table.lines, map("\t".join, table.rows), places, strict=True)
+        parsed = parse_rows(rows, lambda place: self.read_row(row.move_to(*place)))
+        for notes in row.unreadable.values():
+            # A column that is mostly unreadable holds something other than its name says.
+            if len(notes) > max(2, len(table.rows) / 4):
+                raise FlarecatError(f"{len(notes)} values cannot be read, first {notes[0]}")
+        return parsed

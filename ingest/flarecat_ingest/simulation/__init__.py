@@ -1,0 +1,22 @@
+"""A simulated Sun, written as its publishers would write it. Nothing here is an observation."""
+
+import tempfile
+from pathlib import Path
+
+from flarecat_catalog import store
+from flarecat_ingest.importing.imports import import_files
+from flarecat_ingest.simulation.publishers import write_mirror, write_thermal_table
+from flarecat_ingest.simulation.sun import simulate_flares
+from flarecat_ingest.updating.pull import ingest
+
+THERMAL_TABLE = "simulated_thermal.json"
+
+
+def fill_catalogue(db: store.Database, *, flares: int, seed: int = 0) -> None:
+    """Simulate one solar cycle and take it in through the real ingest and import."""
+    sun = simulate_flares(flares, seed=seed)
+    with tempfile.TemporaryDirectory() as folder:
+        write_mirror(sun, Path(folder))
+        ingest(db=db, mirror=folder, simulated=True)
+        write_thermal_table(sun, Path(folder, THERMAL_TABLE), seed=seed)
+        import_files(Path(folder, THERMAL_TABLE), db=db)

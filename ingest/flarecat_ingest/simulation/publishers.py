@@ -1,0 +1,110 @@
+"""Simulated flares in the publishers' formats."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from flarecat_catalog import scale
+from flarecat_ingest.fetching.download import Downloader, mirror_path
+from flarecat_ingest.sources import ncei, ngdc, srag
+
+_SOLAR_RADIUS_ARCSEC = 960
+
+
+def write_mirror(flares: pd.DataFrame, folder: Path) -> None:
+    """NGDC's yearly reports, NCEI's for the last years, and SRAG's proton events."""
+    years = flares["start"].dt.year
+    for part in ngdc.parts(Downloader(folder)):
+        if len(listed := flares[years == int(part.name)]):
+            _file(folder, part.url).write_text("".join(map(_ngdc_row, listed.itertuples())))
+    for year, listed in flares[years >= min(years.max() - 3, 2017)].groupby(years):
+        url = f"{ncei.ROOT}sci_xrsf-l2-flrpt_geo_y{year}_v1-0-1.csv"
+        _ncei_table(listed).to_csv(_file(folder, url), index=False, float_format="%.3e")
+    _srag_table(flares).to_csv(_file(folder, srag.URL), index=False)
+
+
+def write_thermal_table(flares: pd.DataFrame, path: Path, *, seed: int = 0) -> None:
+    """The flares in the layout of the paper's table."""
+    rng = np.random.default_rng(seed)
+    size = np.log10(flares["flux"] / 1e-6)
+    rise, duration = (
+        (flares[t] - flares["start"]) // pd.Timedelta("1min") for t in ("peak", "end")
+    )
+    to_tmax = np.round(rise * rng.uniform(0.4, 0.95, len(flares)))
+    to_emmax = np.round(rise + (duration - rise) * rng.uniform(0, 0.5, len(flares)))
+    latitude, longitude = np.radians(flares["latitude"]), np.radians(flares["longitude"])
+    table = pd.DataFrame(
+        {
+            "Start_time": flares["start"],
+            "End_time": flares["end"],
+            "MinDur": duration,
+            "Tmax": 10.5 * 10 ** (0.15 * size + rng.normal(0, 0.06, len(flares))),
+            "EMmax": 0.07 * 10 ** (0.9 * size + rng.normal(0, 0.15, len(flares))),
+            "PrecisePeak": flares["flux"] * scale.OPERATIONAL_LONG / 1e-8,
+            "StartToTmax": to_tmax,
+            "TmaxToEnd": duration - to_tmax,
+            "StartToEMmax": to_emmax,
+            "EMmaxToEnd": duration - to_emmax,
+            "StartToPeak": rise,
+            "PeakToEnd": duration - rise,
+            "XCtr": _SOLAR_RADIUS_ARCSEC * np.cos(latitude) * np.sin(longitude),
+            "YCtr": _SOLAR_RADIUS_ARCSEC * np.sin(latitude),
+            "CausedSPE": flares["onset"].notna(),
+        }
+    )
+    table.loc[~flares["located"], ["XCtr", "YCtr"]] = np.nan
+    table.to_json(path, orient="records", date_format="iso", date_unit="s", double_precision=4)
+
+
+def _file(folder: Path, url: str) -> Path:
+    path = folder / mirror_path(url)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return path
+
+
+def _ngdc_row(flare: Any) -> str:
+    listed = scale.goes_class(flare.flux * scale.OPERATIONAL_LONG)
+    place = (
+        f"{'NS'[flare.latitude < 0]}{abs(flare.latitude):02}"
+        f"{'WE'[flare.longitude < 0]}{abs(flare.longitude):02}"
+    )
+    return (
+        f"31777{flare.start:%y%m%d  %H%M} {flare.end:%H%M} {flare.peak:%H%M} "
+        f"{place if flare.located else '':31}{listed[0]}{listed[1:].replace('.', ''):>3}    GOES "
+        f"{flare.fluence * scale.OPERATIONAL_LONG:.1E} {flare.region if flare.located else ''}\n"
+    )
+
+
+def _ncei_table(flares: pd.DataFrame) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "time": flares["peak"],
+            "start_time": flares["start"] + pd.Timedelta("1min"),
+            "end_time": flares["end"],
+            "xrsb_irrad": flares["flux"],
+            "flare_class": flares["flux"].map(scale.goes_class),
+            "integrated_irrad_end": flares["fluence"],
+        }
+    )
+
+
+def _srag_table(flares: pd.DataFrame) -> pd.DataFrame:
+    parents = flares[flares["onset"].notna()]
+    events = pd.DataFrame(
+        {
+            "P10_StartDT": parents["onset"],
+            "P10_PeakVal": parents["pfu"],
+            "Flare Xray Peak Time": parents["peak"],
+            "Flare Class Deprecated": (parents["flux"] * scale.OPERATIONAL_LONG).map(
+                scale.goes_class
+            ),
+            "Event Source Longitude": parents["longitude"],
+        }
+    )
+    # Two events from behind the limb open and close the list, so that it covers the whole cycle.
+    ends = [flares["start"].min(), flares["end"].max()]
+    far_side = pd.DataFrame({"P10_StartDT": ends, "P10_PeakVal": 15, "Event Source Longitude": 130})
+    events = pd.concat([events, far_side])
+    return events.assign(EventType="SPE", P10_PeakDT=events["P10_StartDT"] + pd.Timedelta("8h"))

@@ -1,0 +1,74 @@
+"""NOAA NCEI's science-quality flare report, from 1995: yearly CSV files on the true scale."""
+
+import re
+from collections.abc import Iterator
+from datetime import timedelta
+
+from flarecat_catalog.errors import FlarecatError
+from flarecat_catalog.period import utc_now
+from flarecat_ingest.fetching.download import Downloader
+from flarecat_ingest.reading import fields
+from flarecat_ingest.reading.records import Flare
+from flarecat_ingest.reading.rows import Row, TableLayout
+from flarecat_ingest.sources.base import Part, Source, year_span
+
+ROOT = (
+    "https://data.ngdc.noaa.gov/platforms/solar-space-observing-satellites/goes/multi/l2/data/"
+    "xrsf-l2-flrpt_science/csv/"
+)
+_NAME = re.compile(r"sci_xrsf-l2-flrpt_geo_y(20\d\d|19\d\d)_v(\d+)-(\d+)-(\d+)\.csv")
+_RECHECK_PAST_YEARS = timedelta(days=30)
+
+
+def parts(downloader: Downloader) -> Iterator[Part]:
+    files = filter(None, map(_NAME.fullmatch, downloader.listing(ROOT)))
+    in_order = sorted(files, key=lambda name: tuple(map(int, name.groups())))
+    newest = {int(name[1]): name[0] for name in in_order}
+    if not newest:
+        raise FlarecatError(f"{ROOT} lists no yearly flare report; the service may have moved")
+    recently = utc_now() - _RECHECK_PAST_YEARS
+    for year, name in newest.items():
+        span = year_span(year)
+        yield Part(str(year), ROOT + name, span, recently if span[1] < recently else None)
+
+
+def _flare(row: Row) -> Flare:
+    start = row.start("start_time")
+    name, class_flux = row.flare_class("flare_class")
+    # SWPC's positions come from images; the XRS's quadrant diodes are coarser.
+    position = (
+        row.degrees("flare_loc_swpc_hgs_lat", "flare_loc_swpc_hgs_lon")
+        or row.degrees("flare_loc_xrs_hgs_lat", "flare_loc_xrs_hgs_lon")
+        or row.arcsec("flare_loc_xrs_hpc_x", "flare_loc_xrs_hpc_y", start)
+    )
+    latitude, longitude = position or (None, None)
+    return Flare(
+        *row.notes.in_order(start, row.time("time"), row.time("end_time")),
+        False,
+        name,
+        row.positive("xrsb_irrad") or class_flux,
+        row.positive("integrated_irrad_end"),
+        fields.satellite(row.text("xrsb_irrad_source")),
+        latitude,
+        longitude,
+        row.region("active_region", start),
+        note=row.notes.text(),
+    )
+
+
+SOURCE = Source(
+    "ncei",
+    parts,
+    TableLayout(
+        _flare,
+        ("time", "start_time", "end_time", "xrsb_irrad", "flare_class", "integrated_irrad_end"),
+        (
+            "xrsb_irrad_source",
+            "active_region",
+            *(f"flare_loc_{by}_hgs_{axis}" for by in ("swpc", "xrs") for axis in ("lat", "lon")),
+            "flare_loc_xrs_hpc_x",
+            "flare_loc_xrs_hpc_y",
+        ),
+    ),
+    stale_after=timedelta(days=7),
+)

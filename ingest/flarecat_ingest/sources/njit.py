@@ -1,0 +1,69 @@
+"""The table of O'Keefe et al. 2022: TEBBS measurements and SPE labels, 2002 to 2018."""
+
+from datetime import datetime, timedelta
+
+from flarecat_catalog import scale
+from flarecat_ingest.fetching.download import FOREVER
+from flarecat_ingest.reading import fields
+from flarecat_ingest.reading.records import Flare, required
+from flarecat_ingest.reading.rows import Row, TableLayout
+from flarecat_ingest.sources.base import Part, Source
+
+URL = (
+    "https://raw.githubusercontent.com/earthcube2022/ec22_okeefe_etal/"
+    "ab3d30d86d4378e2c41043c31318b0b011514475/data/sunData.json"
+)
+GIT_BLOB = "7dc986f6766aaec7df868159bae5961e5ead28af"
+
+_FAILED_FIT_MK = 100
+_FLUX_UNIT_WM2 = 1e-8
+_OFFSETS = ("StartToTmax", "TmaxToEnd", "StartToEMmax", "EMmaxToEnd", "StartToPeak", "PeakToEnd")
+
+
+def _flare(row: Row) -> Flare:
+    start = row.start("Start_time")
+    label = row.text("CausedSPE")
+    offsets = {name: row.number(name) for name in _OFFSETS}
+    tmax, flux = row.number("Tmax"), row.number("PrecisePeak")
+    # The paper trained on its failed fits, so they are flagged and kept.
+    if tmax is None or tmax >= _FAILED_FIT_MK:
+        row.notes.append(f"failed fit: Tmax is missing or at least {_FAILED_FIT_MK} MK")
+    if any(minutes and minutes < 0 for minutes in offsets.values()):
+        row.notes.append("failed fit: a maximum lies outside the flare")
+
+    def after_start(name: str) -> datetime | None:
+        minutes = offsets[name]
+        return None if minutes is None else start + timedelta(minutes=minutes)
+
+    latitude, longitude = row.arcsec("XCtr", "YCtr", start) or (None, None)
+    return Flare(
+        start,
+        after_start("StartToPeak"),
+        row.time("End_time"),
+        scale.is_operational(None, start),
+        reported_flux_wm2=None if flux is None else flux * _FLUX_UNIT_WM2,
+        latitude_deg=latitude,
+        longitude_deg=longitude,
+        stated_spe=required("CausedSPE", fields.flag, label) if label else None,
+        is_thermal=True,
+        tmax_mk=tmax,
+        tmax_time=after_start("StartToTmax"),
+        emmax_1e49=row.number("EMmax"),
+        emmax_time=after_start("StartToEMmax"),
+        duration_min=row.number("MinDur"),
+        peak_to_end_min=offsets["PeakToEnd"],
+        tmax_to_end_min=offsets["TmaxToEnd"],
+        emmax_to_end_min=offsets["EMmaxToEnd"],
+        note=row.notes.text(),
+    )
+
+
+SOURCE = Source(
+    "njit",
+    lambda _: [Part("table", URL, fresh_after=FOREVER, git_blob=GIT_BLOB)],
+    TableLayout(
+        _flare,
+        ("Start_time", "End_time", "MinDur", "Tmax", "EMmax", "PrecisePeak", *_OFFSETS),
+        ("XCtr", "YCtr", "CausedSPE"),
+    ),
+)

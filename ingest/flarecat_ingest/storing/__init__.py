@@ -1,0 +1,1 @@
+"""Parsed files on their way into the catalogue, with their history."""

@@ -1,0 +1,99 @@
+"""`status`: what the catalogue covers, how fresh it is, and whether it is sound."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from flarecat_catalog import integrity, store
+from flarecat_catalog.location import locate
+from flarecat_catalog.period import utc_now
+from flarecat_ingest.sources import SOURCES
+
+_SHORTEST_GAP = pd.Timedelta(days=5)
+# The Sun is active if it gives this many flares in this time.
+_BUSY_FLARES, _BUSY_SPELL = 10, pd.Timedelta(days=3)
+
+_SOURCES = """
+    select source, records, rejected_rows, first_record, last_record, last_success, outcome, message
+    from (
+        select source, max(run_id) as run_id,
+            max(finished_at) filter (where outcome <> 'failed') as last_success
+        from source_outcomes join ingest_runs using (run_id)
+        where source in (select source from source_files) or source not like 'import:%'
+        group by source
+    ) latest
+    join source_outcomes using (source, run_id)
+    left join (
+        select source, count(*) as records,
+            min(start_time) as first_record, max(start_time) as last_record
+        from (
+            select file_id, start_time from flare_records where superseded_by is null
+            union all
+            select file_id, start_time from event_records where superseded_by is null
+        ) current_records join source_files using (file_id)
+        group by source
+    ) stored using (source)
+    left join (
+        select source, count(*) as rejected_rows
+        from rejected_rows join source_files using (file_id)
+        where is_current
+        group by source
+    ) rejected using (source)
+    order by source
+"""
+
+
+@dataclass
+class Status:
+    """`problems` is empty if no source is failing or stale and every audit passes."""
+
+    summary: str
+    sources: pd.DataFrame
+    gaps: pd.DataFrame
+    problems: list[str]
+
+
+def status(*, db: store.Database = None) -> Status:
+    """Coverage and freshness by source, gaps in the flare lists, and integrity audits."""
+    with store.reading(db) as session:
+        problems = integrity.problems(session)
+        [(revision, simulated)] = session.rows("select * from catalog_info")
+        [(flares, labelled, positive)] = session.rows(
+            "select count(*), count(caused_spe), count(*) filter (where caused_spe) "
+            "from adopted_flares"
+        )
+        sources = session.frame(_SOURCES).fillna({"records": 0, "rejected_rows": 0})
+        gaps = _gaps(session)
+    for row in sources.itertuples():
+        allowed = SOURCES[row.source].stale_after if row.source in SOURCES else None
+        if row.outcome == "failed":
+            problems.append(f"{row.source} failed in its last run: {row.message}")
+        if allowed and not simulated and utc_now() - row.last_success > allowed:
+            problems.append(
+                f"{row.source} is stale: last checked {row.last_success:%Y-%m-%d %H:%M}"
+            )
+    summary = (
+        f"{locate(db)}{' (simulated)' if simulated else ''}, schema revision {revision}: "
+        f"{flares:,} flares, {labelled:,} labelled, {positive:,} with a proton event"
+    )
+    return Status(summary, sources.drop(columns="message"), gaps, problems)
+
+
+def _gaps(session: store.Session) -> pd.DataFrame:
+    """Pauses between flares that no list's files cover, or that an active Sun cannot explain."""
+    starts = session.frame("select start_time from adopted_flares order by 1")["start_time"]
+    pauses = pd.DataFrame({"after": starts, "before": starts.shift(-1)})
+    length = pauses["before"] - pauses["after"]
+    spell = starts.diff(_BUSY_FLARES)
+    busy = (spell < _BUSY_SPELL) & (spell.shift(-1 - _BUSY_FLARES) < _BUSY_SPELL)
+    complete = [name for name, source in SOURCES.items() if not source.selective]
+    spans = session.frame(
+        "select first_time, last_time, layout from source_files "
+        "where first_time is not null and file_id not in (select file_id from event_records)"
+    )
+    spans = spans[spans["layout"].isin(complete)].sort_values("first_time")
+    covered_until = spans["last_time"].cummax()
+    holes = covered_until[spans["first_time"].shift(-1) - covered_until >= pd.Timedelta(days=1)]
+    in_hole = pauses.index.isin(starts.searchsorted(holes, side="right") - 1)
+    gaps = pauses[(in_hole & length.notna()) | ((length >= _SHORTEST_GAP) & busy)]
+    return gaps.assign(days=(length / pd.Timedelta(days=1)).round(1)).loc[gaps.index]

@@ -1,0 +1,80 @@
+"""SolarSoft's response file: what each GOES detector reads from a plasma of each temperature."""
+
+import hashlib
+import os
+from dataclasses import dataclass, field
+from datetime import timedelta
+from pathlib import Path
+
+import numpy as np
+
+from flarecat_catalog.errors import FlarecatError
+from flarecat_catalog.period import utc_now
+from flarecat_ingest.fetching.download import Downloader, DownloadError, mirror_path
+from flarecat_ingest.xrs.curve import Floats, LightCurve
+from flarecat_ingest.xrs.readers.isolation import isolated
+from flarecat_ingest.xrs.readers.limits import open_fits, refusing
+
+URL = (
+    "https://sohoftp.nascom.nasa.gov/solarsoft/gen/idl/synoptic/goes/"
+    "goes_chianti_response_latest.fits"
+)
+RECHECK_AFTER = timedelta(days=30)
+
+# The last axis of a table.
+RATIO, TEMPERATURE_MK, LONG_FLUX_PER_EM = range(3)
+
+
+@dataclass(frozen=True)
+class Response:
+    """For each satellite, a table indexed by `LightCurve.detectors`, grid point and quantity."""
+
+    tables: dict[int, Floats] = field(repr=False)
+    sha256: str
+
+    def table_for(self, curve: LightCurve) -> Floats:
+        if curve.satellite not in self.tables:
+            raise FlarecatError(
+                f"{curve.sources[0]}: the response file has no GOES-{curve.satellite}; "
+                "give a newer one with --response FILE"
+            )
+        return self.tables[curve.satellite]
+
+
+def load_response(path: str | os.PathLike[str] | None, downloader: Downloader) -> Response:
+    """From `path`, else the mirror or the publisher, else the cache however old it is."""
+    if path is not None:
+        return read_response(Path(path))
+    try:
+        with downloader.fetch(URL, utc_now() - RECHECK_AFTER) as fetched:
+            return read_response(fetched)
+    except DownloadError as error:
+        if (cached := downloader.cache / mirror_path(URL)).is_file():
+            return read_response(cached)
+        raise DownloadError(
+            f"The GOES response file is needed (--response FILE gives a copy): {error}"
+        ) from None
+
+
+def read_response(path: Path) -> Response:
+    with refusing(path, "a GOES response file"):
+        return Response(isolated(_tables, path), hashlib.sha256(path.read_bytes()).hexdigest())
+
+
+def _tables(path: Path) -> dict[int, Floats]:
+    """The tables for coronal abundances, with emission measure in units of 1e49 cm^-3."""
+    tables: dict[int, Floats] = {}
+    with open_fits(path) as hdus:
+        for row in hdus[1].data:
+            short, long, temperature = (
+                np.asarray(row[name], np.float64) for name in ("FSHORT_COR", "FLONG_COR", "TEMP_MK")
+            )
+            per_em = long * 10 ** (49 - float(row["ALOG10EM"]))
+            table = np.column_stack([short / long, temperature, per_em])
+            rising = len(table) > 1 and (np.diff(table[:, :LONG_FLUX_PER_EM], axis=0) > 0).all()
+            if not (rising and np.isfinite(table).all() and (table > 0).all()):
+                raise ValueError(f"the flux ratio of GOES-{row['SAT']} does not rise with T")
+            # Up to GOES-15 one row serves, for there is one detector a channel.
+            by_detectors = tables.setdefault(int(row["SAT"]), np.stack([table] * 4))
+            by_detectors[int(row["A_PRIM"] == 2) + 2 * int(row["B_PRIM"] == 2)] = table
+    return tables
