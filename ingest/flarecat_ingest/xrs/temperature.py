@@ -3,25 +3,15 @@
 The compiled loops share one module because Numba's cache does not notice edits to another.
 """
 
-from collections.abc import Callable
-from typing import Any
-
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from flarecat_catalog.compiling import compiled
 from flarecat_ingest.xrs.curve import Floats, LightCurve
 from flarecat_ingest.xrs.response import LONG_FLUX_PER_EM, RATIO, TEMPERATURE_MK
 
 # The rows that `survey_backgrounds` returns.
 COOLEST, T_RISES, EM_RISES, T_PEAK, EM_PEAK = range(5)
-
-
-def _compiled(function: Callable[..., Any]) -> Callable[..., Any]:
-    try:
-        return njit(cache=True, nogil=True, error_model="numpy")(function)
-    except RuntimeError:  # No cache folder is writable.
-        return njit(nogil=True, error_model="numpy")(function)
 
 
 def temperature_em(
@@ -44,7 +34,7 @@ def survey_backgrounds(
     return _survey(curve.short, curve.long, curve.detectors, table, backgrounds, above_mk)
 
 
-@_compiled
+@compiled
 def _invert(
     short: Floats,
     long: Floats,
@@ -74,7 +64,7 @@ def _invert(
         em[i] = net_long / (low + share * (high - low))
 
 
-@_compiled
+@compiled
 def _survey(
     short: Floats,
     long: Floats,
