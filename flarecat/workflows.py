@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from flarecat_analysis.features.flares import FEATURE_SETS, flare_rows
+from flarecat_analysis.features.flares import flare_rows
 from flarecat_analysis.features.rows import require_both_classes
 from flarecat_analysis.report.page import report, report_path
 from flarecat_analysis.study.results import Study
@@ -121,6 +121,6 @@ def _require_enough_to_study(session: store.Session, imported: list[Imported]) -
     """Runs before the import is stored, so that a file unfit for a study changes nothing."""
     scope = _scope_of(imported)
     try:
-        require_both_classes(flare_rows(session, FEATURE_SETS[scope.pop("features")], **scope))
+        require_both_classes(flare_rows(session, **scope))
     except FlarecatError as error:
         raise FlarecatError(f"{', '.join(str(each.path) for each in imported)}: {error}") from None

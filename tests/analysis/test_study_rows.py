@@ -8,15 +8,16 @@ import pandas as pd
 import pytest
 
 import flarecat
-from flarecat_analysis.features.flares import FEATURE_SETS, choose_origin, flare_rows
+from flarecat_analysis.features.flares import flare_rows
 from flarecat_analysis.features.rows import coverage_warning
+from flarecat_analysis.features.thermal import choose_origin
 from flarecat_catalog import store
 from flarecat_catalog.errors import FlarecatError
 from flarecat_ingest.simulation.publishers import write_thermal_table
 from flarecat_ingest.simulation.sun import simulate_flares
 from tests.conftest import SIMULATED_FLARES
 
-THERMAL, LIST = FEATURE_SETS["thermal"], FEATURE_SETS["list"]
+THERMAL, LIST = "thermal", "list"
 CSV = {"query": "select * from 'rows.csv'", "label": "hit", "methods": "logistic"}
 
 
@@ -156,12 +157,12 @@ def test_a_method_that_misses_a_split_is_not_compared(table):
     [
         ({"query": "select *, hit::int * 7 as copy from 'rows.csv'"}, "copy gives the label away"),
         ({"query": "select *, if(hit, random(), null) as pfu from 'rows.csv'"}, "pfu gives"),
-        ({"query": "select *, null::double as blank from 'rows.csv'"}, "'blank' is empty"),
-        ({"query": "select event, hit from 'rows.csv'"}, "no numeric column"),
+        ({"query": "select *, null as blank from 'rows.csv'", "features": "blank"}, "it is empty"),
+        ({"query": "select event, hit from 'rows.csv'"}, "no column to use as a feature"),
         ({"query": "select * from 'rows.csv' limit 0"}, "at least 4 positive"),
         ({"query": "select * from 'missing.csv'"}, "missing.csv"),
         ({"features": "hit"}, "hit gives the label away"),
-        ({"features": "event"}, "not numeric"),
+        ({"features": "day"}, "it holds times"),
         ({"label": "event"}, "row 1 has '<b>0</b>'"),
         ({"time": "event"}, "does not hold times"),
         ({"split": "years"}, "needs --time"),

@@ -1,13 +1,14 @@
 """Labelled rows in a fixed order, with an account of those left out."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 
-from flarecat_catalog.errors import FlarecatError, UsageError
+from flarecat_analysis.features.columns import is_category
+from flarecat_catalog.errors import FlarecatError
 
 USED = "used"
 FEWEST_IN_A_CLASS = 4
@@ -24,9 +25,6 @@ FACTS = {
     "lead_min": "float64",
 }
 
-# These exist only once the answer is known.
-LEAKING_COLUMNS = ("caused_spe", "peak_pfu", "flare_end_to_onset_min", "lead_min", "event_id")
-
 
 @dataclass(frozen=True)
 class Rows:
@@ -34,8 +32,13 @@ class Rows:
 
     facts: pd.DataFrame
     features: pd.DataFrame
+    """Floats and categories. A gap is NaN."""
     population: pd.DataFrame
     """Counts by reason and class, as in `study_population`."""
+    left_out_columns: Mapping[str, str] = field(default_factory=dict)
+    """Why each of a user's other columns is no feature."""
+    positive_value: str | None = None
+    """The label's value in a positive row, unless that is plainly a yes."""
 
     @property
     def label(self) -> np.ndarray:
@@ -43,8 +46,11 @@ class Rows:
 
     def fingerprint(self) -> str:
         """A checksum of the times, labels and features, which ids and backends do not change."""
-        digest = hashlib.sha256("\0".join(self.features).encode())
-        for values in (self.facts["time"].to_numpy(), self.label, self.features.to_numpy()):
+        words = [word for _, values in self.features.items() for word in categories_of(values)]
+        digest = hashlib.sha256("\0".join([*self.features, *words]).encode())
+        # NaN has many bit patterns, and infinity has one.
+        numbers = as_numbers(self.features).fillna(np.inf).to_numpy()
+        for values in (self.facts["time"].to_numpy(), self.label, numbers):
             digest.update(values.tobytes())
         return digest.hexdigest()
 
@@ -53,17 +59,20 @@ def select_rows(
     facts: pd.DataFrame,
     features: pd.DataFrame,
     unwanted: Mapping[str, pd.Series],
-    unmeasured: Mapping[str, pd.Series],
+    unmeasured: Mapping[str, pd.Series] | None = None,
+    *,
+    keep_gaps: bool = False,
 ) -> Rows:
-    """Keep the rows that no reason applies to and that have every feature.
+    """Keep the rows that no reason applies to and, unless `keep_gaps`, that have every feature.
 
     Both mappings give a reason and the rows it applies to; `unmeasured` explains missing features.
     """
     facts = facts.reindex(columns=list(FACTS)).astype(FACTS)
-    # Adding zero makes -0.0 and 0.0 one value, for the order and the fingerprint.
-    features = features.astype("float64") + 0.0
-    missing = {f"no {name}": ~np.isfinite(values) for name, values in features.items()}
-    reasons = {**unwanted, **unmeasured, **missing}
+    reasons = dict(unwanted)
+    if not keep_gaps:
+        reasons |= unmeasured or {}
+        for name, values in features.items():
+            reasons.setdefault(f"no {name}", values.isna())
     step = np.select([mask.to_numpy(bool) for mask in reasons.values()], range(1, len(reasons) + 1))
     classes = facts["label"].map({True: "positive", False: "negative"}).fillna("unlabelled")
     counts = pd.DataFrame({"step": step, "class_name": classes}).value_counts().sort_index()
@@ -72,10 +81,33 @@ def select_rows(
     population["lacks_features"] = population["step"] > len(unwanted)
     facts, features = facts[step == 0], features[step == 0]
     order = _content_order(facts, features)
-    # One row-major array, from which a split's rows are quick to take.
-    values = np.ascontiguousarray(features.to_numpy()[order])
-    features = pd.DataFrame(values, columns=features.columns, copy=False)
-    return Rows(facts.iloc[order].reset_index(drop=True), features, population)
+    return Rows(facts.iloc[order].reset_index(drop=True), compact(features.iloc[order]), population)
+
+
+def compact(features: pd.DataFrame) -> pd.DataFrame:
+    """The features with rows numbered from 0, laid out so that a split's rows are quick to take."""
+    categories = {
+        name: values.cat.remove_unused_categories()
+        for name, values in features.items()
+        if is_category(values)
+    }
+    if categories:
+        return pd.DataFrame(dict(features.items()) | categories).reset_index(drop=True)
+    values = np.ascontiguousarray(features.to_numpy("float64"))
+    return pd.DataFrame(values, columns=features.columns, copy=False)
+
+
+def categories_of(values: pd.Series) -> list[str]:
+    return list(values.cat.categories) if is_category(values) else []
+
+
+def as_numbers(features: pd.DataFrame) -> pd.DataFrame:
+    """The features with each category replaced by its place in `categories_of`, from 0."""
+    columns = {
+        name: values.cat.codes.where(values.notna()) if is_category(values) else values
+        for name, values in features.items()
+    }
+    return pd.DataFrame(columns, dtype="float64")
 
 
 def require_both_classes(rows: Rows) -> None:
@@ -85,11 +117,6 @@ def require_both_classes(rows: Rows) -> None:
             f"a study needs at least {FEWEST_IN_A_CLASS} positive and {FEWEST_IN_A_CLASS} negative "
             f"rows. {describe_population(rows.population)}"
         )
-
-
-def refuse_leaks(features: Sequence[str]) -> None:
-    if leaking := [name for name in features if name in LEAKING_COLUMNS]:
-        raise UsageError(f"{leaking[0]} gives the label away, so it cannot be a feature")
 
 
 def describe_population(population: pd.DataFrame) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from flarecat_analysis.features.flares import SPE_PFU
+from flarecat_catalog.targets import SPE_PFU
 
 WINDOW = pd.Timedelta(hours=72)
 UNREGISTERED = "spase://CCMC/SimulationModel/flarecat/unregistered"

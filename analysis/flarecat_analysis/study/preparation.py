@@ -6,9 +6,9 @@ from pkgutil import resolve_name
 
 import pandas as pd
 
-from flarecat_analysis.features import flares
-from flarecat_analysis.features.query import query_rows
+from flarecat_analysis.features import flares, registry, thermal
 from flarecat_analysis.features.rows import Rows, require_both_classes
+from flarecat_analysis.features.table import table_rows
 from flarecat_analysis.methods.naming import Method
 from flarecat_analysis.study.specification import Specification
 from flarecat_catalog import store
@@ -51,15 +51,19 @@ def prepare(db: store.Database, spec: Specification, methods: Sequence[Method]) 
         for method in methods:
             if method.learner.settings:
                 method.estimator.set_params(**resolve_name(method.learner.settings)(session))
-        hooks = {method.name: method.learner.inputs for method in methods if method.learner.inputs}
-        frames = {
-            hook: resolve_name(hook)(session).reindex(rows.facts["flare_id"].astype("int64"))
-            for hook in set(hooks.values())
+        own_inputs = {
+            method.name: registry.read_features(session, sets, rows.facts["flare_id"])
+            if (sets := getattr(method.estimator, "feature_sets", None))
+            else resolve_name(method.learner.inputs)(session).reindex(
+                rows.facts["flare_id"].astype("int64")
+            )
+            for method in methods
+            if method.learner.inputs
         }
         return Prepared(
             spec,
             rows,
-            {name: frames[hook] for name, hook in hooks.items()},
+            own_inputs,
             simulated=session.value("select simulated from catalog_info"),
             papers_rows=_are_papers_rows(session, spec, rows),
         )
@@ -68,11 +72,11 @@ def prepare(db: store.Database, spec: Specification, methods: Sequence[Method]) 
 def _read_flares(session: store.Session, spec: Specification) -> tuple[Specification, Rows]:
     features = spec.features
     if features is None:
-        features = "thermal" if spec.thermal_origin else flares.default_feature_set(session)
-    names = flares.feature_names(features)
+        features = "thermal" if spec.thermal_origin or thermal.mostly_measured(session) else "list"
+    names = registry.feature_names(features)
     origin = None
-    if flares.needs_measurement(names):
-        origin = flares.choose_origin(session, spec.thermal_origin)
+    if registry.needs_measurement(names):
+        origin = thermal.choose_origin(session, spec.thermal_origin)
     elif spec.thermal_origin:
         raise UsageError("--thermal-origin needs a thermal feature, as in --features thermal")
     rows = flares.flare_rows(
@@ -93,8 +97,15 @@ def _read_query(
     assert spec.query is not None and spec.label is not None
     if hooked := [method.name for method in methods if method.learner.inputs]:
         raise UsageError(f"{hooked[0]} reads the catalogue's flares, so it cannot study a query")
-    features = None if spec.features is None else flares.split_names(spec.features)
-    rows = query_rows(sql(spec.query, db=db), spec.label, spec.time, features, known_flares)
+    features = None if spec.features is None else registry.split_names(spec.features)
+    rows = table_rows(
+        sql(spec.query, db=db),
+        spec.label,
+        time=spec.time,
+        features=features,
+        known_flares=known_flares,
+        keep_gaps=False,
+    )
     require_both_classes(rows)
     return rows
 
@@ -105,6 +116,6 @@ def _are_papers_rows(session: store.Session, spec: Specification, rows: Rows) ->
     labels = session.frame(
         "select flare_id, caused_spe from flare_labels where label_list = $1", PAPERS_TABLE
     ).set_index("flare_id")["caused_spe"]
-    return set(rows.features) == set(flares.FEATURE_SETS["thermal"]) and labels.to_dict() == dict(
+    return set(rows.features) == set(thermal.THERMAL.columns) and labels.to_dict() == dict(
         zip(rows.facts["flare_id"], rows.label, strict=True)
     )

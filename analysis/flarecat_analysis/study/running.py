@@ -8,7 +8,7 @@ import pandas as pd
 
 from flarecat_analysis.evaluation.resampling import assign_blocks, draw_weights
 from flarecat_analysis.evaluation.splits import Split, forward_splits, random_splits, year_splits
-from flarecat_analysis.features.flares import FEATURE_SETS
+from flarecat_analysis.features.registry import FEATURE_SETS
 from flarecat_analysis.methods.naming import Method, Methods, resolve_methods
 from flarecat_analysis.study.experiment import Experiment
 from flarecat_analysis.study.preparation import Prepared, prepare
@@ -124,7 +124,7 @@ def _experiment(prepared: Prepared) -> Experiment:
 def _description(prepared: Prepared, methods: Sequence[Method], splits: int) -> dict[str, Any]:
     """The study's row in `studies`."""
     spec, rows = prepared.specification, prepared.rows
-    set_names = {} if spec.query else {columns: name for name, columns in FEATURE_SETS.items()}
+    set_names = {} if spec.query else {each.columns: name for name, each in FEATURE_SETS.items()}
     return {
         "created_at": utc_now(),
         "command": spec.command(methods),

@@ -10,10 +10,10 @@ from dataclasses import asdict, dataclass
 from importlib.metadata import version
 
 from flarecat_analysis.evaluation.splits import SPLITS
-from flarecat_analysis.features.flares import SPE_PFU
 from flarecat_analysis.methods.naming import USERS_OWN, Method
 from flarecat_analysis.methods.registry import GROUPS
 from flarecat_catalog.errors import UsageError
+from flarecat_catalog.targets import SPE_PFU
 
 MOST_REPEATS = 1000
 
