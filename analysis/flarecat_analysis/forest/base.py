@@ -1,15 +1,21 @@
-"""What every two-class forest here does alike: check its input, and call the likelier class."""
+"""What every two-class estimator here does alike: check its input, and call the likelier class."""
+
+from typing import ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags
+from sklearn.utils import Tags, assert_all_finite, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
+
+from flarecat_analysis.forest.parameters import Rule, check_parameters
 
 
 class BinaryClassifier(ClassifierMixin, BaseEstimator):
     """Subclasses add `fit` and `predict_proba`."""
+
+    parameter_rules: ClassVar[dict[str, Rule]] = {}
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """The second class where its probability is above 0.5, else the first."""
@@ -18,9 +24,16 @@ class BinaryClassifier(ClassifierMixin, BaseEstimator):
 
     def _training_rows(self, X: ArrayLike, y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
         """Check parameters and input, set `classes_`, and return X and labels of 0 and 1."""
-        self._validate_params()
+        check_parameters(self, self.parameter_rules)
         rows, target = validate_data(self, X, y, dtype=np.float64)
-        if target.dtype.kind not in "biu":  # Whole numbers always pass, and the check is slow.
+        return rows, self._training_labels(target)
+
+    def _training_labels(self, y: ArrayLike) -> np.ndarray:
+        """Set `classes_`, and return labels of 0 and 1."""
+        target = np.asarray(y)
+        if target.ndim != 1 or target.dtype.kind not in "biu":  # These checks are slow.
+            target = column_or_1d(y, warn=True)
+            assert_all_finite(target, input_name="y")
             check_classification_targets(target)
         classes = np.unique(target)
         if len(classes) > 2:
@@ -28,9 +41,9 @@ class BinaryClassifier(ClassifierMixin, BaseEstimator):
                 f"Only binary classification is supported; y has {len(classes)} classes."
             )
         if len(classes) < 2:
-            raise ValueError(f"y has one class only ({classes[0]}); two are needed.")
+            raise ValueError(f"y has one class or none ({classes.tolist()}); two are needed.")
         self.classes_ = classes
-        return rows, (target == classes[1]).astype(np.intp)
+        return (target == classes[1]).astype(np.intp)
 
     def _test_rows(self, X: ArrayLike) -> np.ndarray:
         check_is_fitted(self)
@@ -40,6 +53,11 @@ class BinaryClassifier(ClassifierMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.classifier_tags.multi_class = False
         return tags
+
+
+def both_classes(probability: np.ndarray) -> np.ndarray:
+    """The two columns of `predict_proba`, from the second."""
+    return np.column_stack([1 - probability, probability])
 
 
 def mean_importances(by_tree: np.ndarray) -> np.ndarray:

@@ -9,15 +9,23 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from joblib import effective_n_jobs
 from numpy.typing import ArrayLike
-from sklearn.utils import check_random_state
-from sklearn.utils._param_validation import Interval, RealNotInt, StrOptions
+from sklearn.utils import check_array, check_random_state
 from sklearn.utils.class_weight import compute_class_weight
-from sklearn.utils.validation import _check_sample_weight
 
 from flarecat_analysis.forest.base import BinaryClassifier, mean_importances
 from flarecat_analysis.forest.bootstrap import Bootstrap
 from flarecat_analysis.forest.coding import TrainingSet, code_training_set
 from flarecat_analysis.forest.growth import Limits, grow_trees
+from flarecat_analysis.forest.parameters import (
+    CLASS_WEIGHT,
+    COUNT,
+    FLAG,
+    JOBS,
+    SEED,
+    Rule,
+    number,
+    one_of,
+)
 from flarecat_analysis.forest.pruning import Trees, finish_trees
 from flarecat_analysis.forest.voting import sum_rare_shares
 
@@ -36,20 +44,17 @@ class RareForestClassifier(BinaryClassifier):
     Fitting sets `classes_`, `feature_importances_`, `mean_depth_`, `mean_leaves_` and `trees_`.
     """
 
-    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
-        "n_estimators": [Interval(Integral, 1, None, closed="left")],
-        "max_features": [
-            Interval(Integral, 1, None, closed="left"),
-            Interval(RealNotInt, 0, 1, closed="right"),
-            StrOptions({"sqrt", "log2"}),
-            None,
-        ],
-        "bootstrap": ["boolean"],
-        "class_weight": [dict, StrOptions({"balanced"}), None],
-        "ccp_alpha": [Interval(Real, 0, None, closed="left")],
-        "min_weight_fraction_leaf": [Interval(Real, 0, 0.5, closed="both")],
-        "n_jobs": [Integral, None],
-        "random_state": ["random_state"],
+    parameter_rules: ClassVar[dict[str, Rule]] = {
+        "n_estimators": COUNT,
+        "max_features": COUNT
+        | number("above 0 and up to 1", lambda share: 0 < share <= 1)
+        | one_of("sqrt", "log2", None),
+        "bootstrap": FLAG,
+        "class_weight": CLASS_WEIGHT,
+        "ccp_alpha": number("from 0 up", lambda alpha: 0 <= alpha < math.inf),
+        "min_weight_fraction_leaf": number("from 0 to 0.5", lambda share: 0 <= share <= 0.5),
+        "n_jobs": JOBS,
+        "random_state": SEED,
     }
 
     def __init__(
@@ -88,7 +93,7 @@ class RareForestClassifier(BinaryClassifier):
         """
         rows, labels = self._training_rows(X, y)
         copies = _checked_repeats(repeats, len(rows))
-        weights = _check_sample_weight(sample_weight, rows, ensure_non_negative=True)
+        weights = _checked_weights(sample_weight, len(rows))
         weights = weights / (weights.max() or 1)  # so that no product or sum overflows
         weights = weights * self._class_weights(labels, weights * copies)[labels]
         kept = (weights > 0) & (copies > 0)
@@ -170,6 +175,21 @@ class RareForestClassifier(BinaryClassifier):
             return [function(part) for part in parts]
         with ThreadPoolExecutor(threads) as pool:
             return list(pool.map(function, parts))
+
+
+def _checked_weights(sample_weight: ArrayLike | None, n_rows: int) -> np.ndarray:
+    if sample_weight is None or isinstance(sample_weight, Real):
+        sample_weight = np.full(n_rows, 1.0 if sample_weight is None else sample_weight)
+    weights = check_array(
+        sample_weight,
+        ensure_2d=False,
+        dtype=np.float64,
+        ensure_non_negative=True,
+        input_name="sample_weight",
+    )
+    if weights.shape != (n_rows,):
+        raise ValueError(f"sample_weight has the shape {weights.shape}, for {n_rows} rows.")
+    return weights
 
 
 def _checked_repeats(repeats: ArrayLike | None, n_rows: int) -> np.ndarray:

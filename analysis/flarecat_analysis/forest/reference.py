@@ -1,6 +1,6 @@
 """The same forest from scikit-learn's own trees: the oracle in tests, and a learner to choose."""
 
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,8 +18,6 @@ class SklearnForestClassifier(BinaryClassifier):
     `RandomForestClassifier` did that in the paper's time; in 1.9 its class weights draw the
     bootstrap instead. Parameters and fitted attributes are as in `RareForestClassifier`.
     """
-
-    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {}  # scikit-learn checks them
 
     def __init__(
         self,

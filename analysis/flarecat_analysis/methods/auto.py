@@ -9,7 +9,11 @@ from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import StratifiedKFold
 from sklearn.utils import check_random_state
 
-from flarecat_analysis.forest.base import BinaryClassifier
+from flarecat_analysis.forest.base import BinaryClassifier, both_classes
+from flarecat_analysis.forest.parameters import (
+    SEED,
+    Rule,
+)
 from flarecat_analysis.methods.naming import make_method, seeded
 from flarecat_analysis.methods.thresholds import GOALS, Goal, best_threshold, fit_logistic_curve
 from flarecat_catalog.store import Session
@@ -27,11 +31,7 @@ class Auto(BinaryClassifier):
     sooner. One is given up only when it cannot win, so the order never changes the choice.
     """
 
-    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
-        "goal": [GOALS],
-        "standing": [dict, None],
-        "random_state": ["random_state"],
-    }
+    parameter_rules: ClassVar[dict[str, Rule]] = {"goal": GOALS, "random_state": SEED}
 
     def __init__(
         self,
@@ -80,7 +80,7 @@ class Auto(BinaryClassifier):
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
         """The winner's probabilities, calibrated on its cross-validated ones."""
         log_odds = _log_odds(self._uncalibrated(X))
-        return self.curve_.both_classes(log_odds)
+        return both_classes(self.curve_(log_odds))
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         above = self._uncalibrated(X) > self.cut_

@@ -1,5 +1,6 @@
 """The paper's edge: a threshold in one feature that cuts off the bulk of the common class."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -16,9 +17,11 @@ class Edge(NamedTuple):
         return values > self.threshold if self.keeps_above else values < self.threshold
 
 
-def find_edge(rows: np.ndarray, is_rare: np.ndarray) -> Edge:
+def find_edge(rows: np.ndarray, is_rare: np.ndarray, ignored: Sequence[int] = ()) -> Edge:
     """The common class's last value, outliers aside, in the feature of highest ANOVA F score."""
-    feature = int(_variance_explained(rows, is_rare).argmax())
+    scores = _variance_explained(rows, is_rare)
+    scores[list(ignored)] = -1
+    feature = int(scores.argmax())
     common, rare = rows[~is_rare, feature], rows[is_rare, feature]
     inliers = _distinct_inliers(common)
     if inliers.mean() <= _distinct_inliers(rare).mean():

@@ -3,16 +3,19 @@
 import ast
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pkgutil import resolve_name
 from typing import Any, TypeAlias
 
 from sklearn.base import BaseEstimator, clone
 from sklearn.pipeline import make_pipeline
 
+from flarecat_analysis.forest.parameters import InvalidParameter
+from flarecat_analysis.methods.calibration import CALIBRATION_RULES, Calibrated
 from flarecat_analysis.methods.registry import GROUPS, LEARNERS, SAMPLERS, Learner
 from flarecat_analysis.methods.resampled import Resampled
 from flarecat_analysis.methods.scaling import LogScaler
+from flarecat_analysis.methods.thresholds import Goal
 from flarecat_catalog.errors import UsageError
 
 Methods: TypeAlias = (
@@ -30,11 +33,19 @@ class Method:
     definition: str
     estimator: BaseEstimator
     learner: Learner
+    goal: Goal | None = None
+    calibration: str | None = None
+
+    def complete_estimator(self) -> BaseEstimator:
+        """The estimator, with the threshold and the calibration that the method asks for."""
+        if not (self.goal or self.calibration):
+            return self.estimator
+        return Calibrated(self.estimator, goal=self.goal, calibration=self.calibration)
 
 
 def make_method(name: str) -> BaseEstimator:
     """The unfitted scikit-learn estimator that a method's name stands for."""
-    return _parse(name)[0]
+    return _parse(name, name).complete_estimator()
 
 
 def resolve_methods(methods: Methods) -> list[Method]:
@@ -75,7 +86,7 @@ def _resolve(name: str, method: Any) -> Method:
     if name != method and (name in LEARNERS or name in SAMPLERS):
         raise UsageError(f"{name} is one of flarecat's methods; give yours another name")
     if isinstance(method, str):
-        return Method(name, method, *_parse(method))
+        return _parse(name, method)
     needed = ("fit", "predict", "get_params")
     if isinstance(method, type) or not all(hasattr(method, each) for each in needed):
         raise UsageError(
@@ -84,7 +95,7 @@ def _resolve(name: str, method: Any) -> Method:
     return Method(name, " ".join(repr(method).split()), method, USERS_OWN)
 
 
-def _parse(text: str) -> tuple[BaseEstimator, Learner]:
+def _parse(method_name: str, text: str) -> Method:
     # A plus before a digit belongs to a number, as in 1e+3.
     parts = [_name_and_parameters(part) for part in re.split(r"\+(?!\d)", text)]
     if parts[-1][0] in SAMPLERS:
@@ -93,19 +104,31 @@ def _parse(text: str) -> tuple[BaseEstimator, Learner]:
     if len(sampling) > 1 or (sampling and sampling[0][0] not in SAMPLERS):
         raise UsageError(f"{text}: write one sampler and then one learner, as in smote+logistic")
     learner = LEARNERS[name]
-    estimator = _construct(name, learner.estimator, learner.parameters | parameters, {})
+    asked = {key: given.pop(key) for _, given in parts for key in CALIBRATION_RULES if key in given}
+    for key, value in asked.items():
+        if not CALIBRATION_RULES[key].allows(value):
+            raise UsageError(f"{text}: {key} must be {CALIBRATION_RULES[key].description}")
+    if "goal" in asked and "goal" in resolve_name(learner.estimator)().get_params():
+        parameters["goal"] = asked.pop("goal")
+    estimator = _construct(name, learner.estimator, learner.parameters, parameters, {})
     if learner.scaled:
         estimator = make_pipeline(LogScaler(), estimator)
-    if not sampling:
-        return estimator, learner
-    if learner.on_peak_flux or learner.inputs or learner.settings:
-        raise UsageError(f"{text}: {name} chooses its own threshold, and takes no sampler")
-    name, parameters = sampling[0]
+    if sampling:
+        if "goal" in estimator.get_params():
+            raise UsageError(f"{text}: {name} chooses its own threshold, and takes no sampler")
+        estimator = Resampled(_sampler(*sampling[0]), estimator)
+        learner = replace(learner, calibrated=False)
+    if asked:
+        learner = replace(learner, votes=False)
+    return Method(method_name, text, estimator, learner, **asked)
+
+
+def _sampler(name: str, parameters: dict[str, Any]) -> BaseEstimator:
     sampler = SAMPLERS[name]
     synonyms = {"ratio": "sampling_strategy"}
     if sampler.neighbours:
         synonyms["neighbours"] = sampler.neighbours
-    return Resampled(_construct(name, sampler.estimator, parameters, synonyms), estimator), learner
+    return _construct(name, sampler.estimator, {}, parameters, synonyms)
 
 
 def _name_and_parameters(part: str) -> tuple[str, dict[str, Any]]:
@@ -133,18 +156,26 @@ def _value(text: str) -> Any:
 
 
 def _construct(
-    name: str, path: str, parameters: dict[str, Any], synonyms: dict[str, str]
+    name: str,
+    path: str,
+    defaults: dict[str, Any],
+    given: dict[str, Any],
+    synonyms: dict[str, str],
 ) -> BaseEstimator:
-    estimator = resolve_name(path)()
-    known = [*synonyms, *estimator.get_params()]
-    if unknown := [key for key in parameters if key not in known]:
-        raise UsageError(
-            f"{name} has no parameter {unknown[0]!r}. It has: {', '.join(known) or 'none'}."
-        )
-    estimator.set_params(**{synonyms.get(key, key): value for key, value in parameters.items()})
-    if hasattr(estimator, "_parameter_constraints"):
-        try:
-            estimator._validate_params()
-        except ValueError as error:
-            raise UsageError(f"{name}: {error}") from None
+    estimator = resolve_name(path)(**defaults)
+    known = dict.fromkeys([*synonyms, *estimator.get_params(), *CALIBRATION_RULES])
+    if unknown := [key for key in given if key not in known]:
+        raise UsageError(f"{name} has no parameter {unknown[0]!r}. It has: {', '.join(known)}.")
+    if given:
+        estimator.set_params(**{synonyms.get(key, key): value for key, value in given.items()})
+        _refuse_bad_values(name, estimator)
     return estimator
+
+
+def _refuse_bad_values(name: str, estimator: BaseEstimator) -> None:
+    """An estimator checks its parameters before its rows, so a fit on nothing finds bad ones."""
+    try:
+        clone(estimator).fit(None, None)
+    except Exception as error:
+        if all(isinstance(error, kind) for kind in InvalidParameter.__bases__):
+            raise UsageError(f"{name}: {error}") from None

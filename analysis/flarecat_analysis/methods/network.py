@@ -2,15 +2,20 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from numbers import Integral, Real
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state, compute_sample_weight
-from sklearn.utils._param_validation import Interval, StrOptions
 
 from flarecat_analysis.forest.base import BinaryClassifier
+from flarecat_analysis.forest.parameters import (
+    CLASS_WEIGHT,
+    COUNT,
+    SEED,
+    Rule,
+    number,
+)
 from flarecat_catalog.errors import FlarecatError
 
 try:
@@ -37,14 +42,14 @@ class Network(BinaryClassifier):
     so fits in parallel threads do not disturb each other.
     """
 
-    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
-        "units": [Interval(Integral, 1, None, closed="left")],
-        "dropout": [Interval(Real, 0, 1, closed="left")],
-        "class_weight": [StrOptions({"balanced"}), dict, None],
-        "steps": [Interval(Integral, 1, None, closed="left")],
-        "batch_size": [Interval(Integral, 1, None, closed="left")],
-        "learning_rate": [Interval(Real, 0, None, closed="neither")],
-        "random_state": ["random_state"],
+    parameter_rules: ClassVar[dict[str, Rule]] = {
+        "units": COUNT,
+        "dropout": number("from 0 to below 1", lambda share: 0 <= share < 1),
+        "class_weight": CLASS_WEIGHT,
+        "steps": COUNT,
+        "batch_size": COUNT,
+        "learning_rate": number("above 0", lambda rate: 0 < rate < np.inf),
+        "random_state": SEED,
     }
 
     def __init__(
@@ -72,7 +77,7 @@ class Network(BinaryClassifier):
         random = check_random_state(self.random_state)
         weight = compute_sample_weight(self.class_weight, self.classes_[labels])
         rows, targets, weights = map(_tensor, (table, labels, weight))
-        self.layers_ = [
+        layers = [
             torch.tensor(random.uniform(-1, 1, shape) / np.sqrt(inputs), requires_grad=True)
             for inputs, shape in [
                 (self.n_features_in_, (self.n_features_in_, self.units)),
@@ -81,28 +86,32 @@ class Network(BinaryClassifier):
                 (self.units, 1),
             ]
         ]
-        optimiser = torch.optim.Adam(self.layers_, lr=self.learning_rate)
+        optimiser = torch.optim.Adam(layers, lr=self.learning_rate)
         for _ in range(self.steps):
             batch = torch.from_numpy(random.randint(len(rows), size=self.batch_size))
             kept = random.random((self.batch_size, self.units)) >= self.dropout
-            logits = self._logits(rows[batch], torch.from_numpy(kept / (1 - self.dropout)))
+            logits = _logits(layers, rows[batch], torch.from_numpy(kept / (1 - self.dropout)))
             optimiser.zero_grad()
             torch.nn.functional.binary_cross_entropy_with_logits(
                 logits, targets[batch], weights[batch]
             ).backward()
             optimiser.step()
+        self.layers_ = [layer.detach().numpy() for layer in layers]
         return self
 
     @_single_threaded()
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
-        with torch.no_grad():
-            logits = self._logits(_tensor(self._test_rows(X)), kept=1)
+        rows = _tensor(self._test_rows(X))
+        logits = _logits([_tensor(layer) for layer in self.layers_], rows, kept=1)
         return torch.sigmoid(torch.column_stack([-logits, logits])).numpy()
 
-    def _logits(self, rows: torch.Tensor, kept: torch.Tensor | int) -> torch.Tensor:
-        hidden_weights, hidden_bias, output_weights, output_bias = self.layers_
-        hidden = torch.relu(rows @ hidden_weights + hidden_bias) * kept
-        return hidden @ output_weights + output_bias
+
+def _logits(
+    layers: list[torch.Tensor], rows: torch.Tensor, kept: torch.Tensor | int
+) -> torch.Tensor:
+    hidden_weights, hidden_bias, output_weights, output_bias = layers
+    hidden = torch.relu(rows @ hidden_weights + hidden_bias) * kept
+    return hidden @ output_weights + output_bias
 
 
 def _tensor(values: np.ndarray) -> torch.Tensor:

@@ -1,16 +1,24 @@
 """The eleven forests of O'Keefe et al. 2022, "Handling Highly Imbalanced Data in Machine
 Learning Applications", as one estimator."""
 
-from numbers import Integral
+from collections.abc import Sequence
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import Tags, check_random_state
-from sklearn.utils._param_validation import Interval, StrOptions
 
 from flarecat_analysis.forest import RareForestClassifier
 from flarecat_analysis.forest.base import BinaryClassifier
+from flarecat_analysis.forest.parameters import (
+    COUNT,
+    FLAG,
+    JOBS,
+    SEED,
+    Rule,
+    instance_of,
+    one_of,
+)
 from flarecat_analysis.methods.edge import find_edge
 
 PRUNING_ALPHA = 0.01
@@ -41,6 +49,7 @@ class PaperForest(BinaryClassifier):
     pruned: minimal cost-complexity pruning with alpha 0.01.
     edge: train only on the rows beyond the edge (see `find_edge`). If those are of one class,
         the forest always calls that class. If there are none, no row is cut.
+    edge_ignores: columns in which no edge is sought, such as a category's indicators.
     learner: "exact" grows `RareForestClassifier`, "sklearn" scikit-learn's trees.
 
     Fitting sets `forest_`, `mean_depth_`, `mean_leaves_` and `feature_importances_`; with
@@ -48,15 +57,16 @@ class PaperForest(BinaryClassifier):
     and `edge_keeps_above_`.
     """
 
-    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
-        "draw": [StrOptions({"small", "large"}), None],
-        "weights": [StrOptions({"balanced", "opposite"}), None],
-        "pruned": ["boolean"],
-        "edge": ["boolean"],
-        "learner": [StrOptions({"exact", "sklearn"})],
-        "n_estimators": [Interval(Integral, 1, None, closed="left")],
-        "n_jobs": [Integral, None],
-        "random_state": ["random_state"],
+    parameter_rules: ClassVar[dict[str, Rule]] = {
+        "draw": one_of("small", "large", None),
+        "weights": one_of("balanced", "opposite", None),
+        "pruned": FLAG,
+        "edge": FLAG,
+        "edge_ignores": instance_of(list | tuple, "a list of column numbers"),
+        "learner": one_of("exact", "sklearn"),
+        "n_estimators": COUNT,
+        "n_jobs": JOBS,
+        "random_state": SEED,
     }
 
     def __init__(
@@ -66,6 +76,7 @@ class PaperForest(BinaryClassifier):
         weights: str | None = None,
         pruned: bool = False,
         edge: bool = False,
+        edge_ignores: Sequence[int] = (),
         learner: str = "exact",
         n_estimators: int = 100,
         n_jobs: int | None = None,
@@ -75,6 +86,7 @@ class PaperForest(BinaryClassifier):
         self.weights = weights
         self.pruned = pruned
         self.edge = edge
+        self.edge_ignores = edge_ignores
         self.learner = learner
         self.n_estimators = n_estimators
         self.n_jobs = n_jobs
@@ -86,7 +98,7 @@ class PaperForest(BinaryClassifier):
         random = check_random_state(self.random_state)
         class_sizes = np.bincount(labels)
         repeats = np.ones(len(rows), np.int64)
-        if self.edge:
+        if self.edge and len(self.edge_ignores) < rows.shape[1]:
             repeats *= self._cut(rows, labels == int(class_sizes[1] <= class_sizes[0]))
         if self.draw:
             size = class_sizes.min() if self.draw == "small" else int(LARGE_DRAW * len(rows))
@@ -115,7 +127,7 @@ class PaperForest(BinaryClassifier):
         return tags
 
     def _cut(self, rows: np.ndarray, is_rare: np.ndarray) -> np.ndarray:
-        edge = find_edge(rows, is_rare)
+        edge = find_edge(rows, is_rare, self.edge_ignores)
         self.edge_feature_, self.edge_threshold_, self.edge_keeps_above_ = edge
         kept = edge.keeps(rows)
         if kept.any():

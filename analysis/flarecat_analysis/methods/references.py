@@ -1,18 +1,17 @@
 """The trivial forecasts that a method has to beat."""
 
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from flarecat_analysis.forest.base import BinaryClassifier
+from flarecat_analysis.forest.base import BinaryClassifier, both_classes
+from flarecat_analysis.forest.parameters import Rule
 from flarecat_analysis.methods.thresholds import GOALS, Goal, best_threshold, fit_logistic_curve
 
 
 class Climatology(BinaryClassifier):
     """Give every row the training rows' share of each class."""
-
-    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {}
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         _, labels = self._training_rows(X, y)
@@ -30,7 +29,7 @@ class FluxThreshold(BinaryClassifier):
     The probability is a logistic curve in log flux. Zero means unknown, and counts as the median.
     """
 
-    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {"goal": [GOALS]}
+    parameter_rules: ClassVar[dict[str, Rule]] = {"goal": GOALS}
 
     def __init__(self, *, goal: Goal = "tss") -> None:
         self.goal = goal
@@ -48,7 +47,7 @@ class FluxThreshold(BinaryClassifier):
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
         flux = self._flux(self._test_rows(X))
-        return self.curve_.both_classes(np.log(flux))
+        return both_classes(self.curve_(np.log(flux)))
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         above = self._flux(self._test_rows(X)) > self.threshold_

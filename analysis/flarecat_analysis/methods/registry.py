@@ -25,6 +25,8 @@ class Learner:
     """A function (Session) -> dict of further parameters, read from the catalogue."""
     needs_names: bool = False
     """It gets the features as a DataFrame. An array, the default, is quicker to check."""
+    calibrated: bool = False
+    """Its probabilities need no calibration."""
     votes: bool = False
     """Its `predict` is `predict_proba` above 0.5, so a study need not predict twice."""
 
@@ -44,9 +46,9 @@ LEARNERS = {
         for name, parameters in PAPER_METHODS.items()
     },
     "flux-threshold": Learner(
-        "flarecat_analysis.methods.references:FluxThreshold", on_peak_flux=True
+        "flarecat_analysis.methods.references:FluxThreshold", on_peak_flux=True, calibrated=True
     ),
-    "climatology": Learner("flarecat_analysis.methods.references:Climatology"),
+    "climatology": Learner("flarecat_analysis.methods.references:Climatology", calibrated=True),
     # Scaled because scikit-learn's trees treat values within 1e-7 as equal, as small fluxes are.
     "balanced-forest": Learner(
         "imblearn.ensemble:BalancedRandomForestClassifier", scaled=True, votes=True
@@ -62,12 +64,14 @@ LEARNERS = {
         "flarecat_analysis.methods.auto:Auto",
         settings="flarecat_analysis.methods.auto:past_standing",
         needs_names=True,
+        calibrated=True,
     ),
     **{
         name: Learner(
             "flarecat_analysis.models.estimator:Forecaster",
             {"goal": goal},
             inputs="flarecat_analysis.features.forecaster:catalogue_inputs",
+            calibrated=True,
         )
         for name, goal in {"forecaster": "hss", "forecaster-sensitive": "tss"}.items()
     },

@@ -12,12 +12,15 @@ class LogScaler(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     """Standardised `asinh(x / unit)`: a logarithm that also takes zero and negative values.
 
     A column's unit is the 5th percentile of its sizes, or their median if any value is negative.
+    A column of 0 and 1 is only centred: standardised, a rare category would outweigh all else.
     """
 
     def fit(self, X: Any, y: Any = None) -> Self:
         X = validate_data(self, X, dtype=np.float64)
         self.unit_ = np.array([_unit(column) for column in X.T])
         self.standard_ = StandardScaler().fit(np.arcsinh(X / self.unit_))
+        self.is_flag_ = ((X == 0) | (X == 1)).all(axis=0)
+        self.standard_.scale_[self.is_flag_] = np.arcsinh(1)
         return self
 
     def transform(self, X: Any) -> np.ndarray:

@@ -4,14 +4,16 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, logit
 from sklearn.linear_model import LogisticRegression
-from sklearn.utils._param_validation import StrOptions
 
 from flarecat_analysis.evaluation.metrics import confusion_scores
+from flarecat_analysis.forest.parameters import one_of
+
+LEAST_SLOPE = 0.01  # in log odds for one standard deviation
 
 Goal = Literal["tss", "hss"]
-GOALS = StrOptions(set(get_args(Goal)))
+GOALS = one_of(*get_args(Goal))
 
 
 def best_threshold(label: np.ndarray, value: np.ndarray, goal: Goal) -> tuple[float, float]:
@@ -27,6 +29,17 @@ def best_threshold(label: np.ndarray, value: np.ndarray, goal: Goal) -> tuple[fl
     return float(levels[best : best + 2].mean()), float(scores[best])
 
 
+def steady_threshold(
+    label: np.ndarray, value: np.ndarray, probability: np.ndarray, goal: Goal
+) -> float:
+    """The best threshold when each row counts half by its label and half by its probability.
+
+    With few positives the labels alone give a jagged score, whose peak is mostly chance. The
+    probabilities alone give a smooth one, which is wrong wherever they are.
+    """
+    return best_threshold((label + probability) / 2, value, goal)[0]
+
+
 @dataclass(frozen=True)
 class LogisticCurve:
     """A probability as a logistic function of one value."""
@@ -37,15 +50,17 @@ class LogisticCurve:
     def __call__(self, value: np.ndarray) -> np.ndarray:
         return expit(self.slope * value + self.intercept)
 
-    def both_classes(self, value: np.ndarray) -> np.ndarray:
-        """The two columns of `predict_proba`."""
-        return np.column_stack([1 - self(value), self(value)])
 
-
-def fit_logistic_curve(label: np.ndarray, value: np.ndarray) -> LogisticCurve:
-    """Platt's calibration of `value` against the labels."""
+def fit_logistic_curve(
+    label: np.ndarray, value: np.ndarray, *, rising: bool = False
+) -> LogisticCurve:
+    """Platt's calibration of `value` against the labels. A `rising` one keeps their order."""
     mean, spread = value.mean(), value.std() or 1.0
     standardised = ((value - mean) / spread).reshape(-1, 1)
     fitted = LogisticRegression(solver="newton-cholesky").fit(standardised, label)
     slope = fitted.coef_.item() / spread
+    if rising and slope < LEAST_SLOPE / spread:
+        return LogisticCurve(
+            LEAST_SLOPE / spread, logit(label.mean()) - LEAST_SLOPE / spread * mean
+        )
     return LogisticCurve(slope, fitted.intercept_.item() - slope * mean)

@@ -1,23 +1,20 @@
 """Fit one method on one split, and score its calls. Nothing here touches the catalogue."""
 
-import json
 import sys
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator
-from sklearn.pipeline import Pipeline
 from threadpoolctl import ThreadpoolController
 
 from flarecat_analysis.evaluation.metrics import Calls, reliability, score
 from flarecat_analysis.evaluation.resampling import RESAMPLED_METRICS
 from flarecat_analysis.evaluation.splits import Split
-from flarecat_analysis.methods.naming import Method, seeded
-from flarecat_analysis.methods.resampled import Resampled
-from flarecat_analysis.methods.thresholds import fit_logistic_curve
+from flarecat_analysis.methods.fitting import TableClassifier, fit_method
+from flarecat_analysis.methods.inspection import describe, permutation_importances
+from flarecat_analysis.methods.naming import Method
 
 
 @dataclass(frozen=True)
@@ -40,6 +37,9 @@ class Fit:
     probability: np.ndarray = field(default_factory=lambda: np.empty(0, np.float32))
     predicted: np.ndarray = field(default_factory=lambda: np.empty(0, bool))
     importances: dict[str, float] = field(default_factory=dict)
+    """The model's own, such as a forest's, by input column."""
+    permutation_importances: dict[str, dict[str, float]] = field(default_factory=dict)
+    """By input column and then by score: its fall when that column is shuffled."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +53,8 @@ class Experiment:
     seed: int
     pooled: bool
     """Whether the splits' calls are scored together, so that no single split needs resampling."""
+    importance: bool = False
+    """Whether to measure permutation importances."""
 
     def fit(self, method: Method, inputs: pd.DataFrame, split: Split) -> Fit:
         """Train on the split's training rows alone, then call its test rows."""
@@ -61,20 +63,25 @@ class Experiment:
             cause = "the training rows are all of one class"
             return _failed(method, split, cause, "Study more rows, or use the split 'random'.")
         seed = np.random.SeedSequence([self.seed, split.number]).generate_state(1)[0] >> 1
-        table = inputs if method.learner.inputs or method.learner.needs_names else inputs.to_numpy()
-        train, test = table.take(split.train, axis=0), table.take(split.test, axis=0)
         try:
             with one_thread():
-                model = seeded(method.estimator, int(seed))
-                model.fit(train, label.astype(int))
-                probability, predicted = _call(model, method, test, train, label)
-            details, importances = _describe(model, list(inputs))
+                model = fit_method(method, inputs.take(split.train), label, seed=int(seed))
+                test = inputs.take(split.test)
+                probability, predicted = _predict(model, method, test)
+                details, importances = describe(model)
+                shuffled = {}
+                if self.importance:
+                    shuffled = permutation_importances(
+                        partial(_predict, model, method), test, self.label[split.test], int(seed)
+                    )
         except Exception as error:  # Any estimator may fail in any way, and the study goes on.
             cause = f"{type(error).__name__}: {' '.join(str(error).split())}"
             return _failed(method, split, cause, _remedy(cause, label))
         weights = self.weights[:, :1] if self.pooled else self.weights
         result = self.evaluate([split], probability, predicted, weights)
-        return Fit(method.name, split, details, result, probability, predicted, importances)
+        return Fit(
+            method.name, split, details, result, probability, predicted, importances, shuffled
+        )
 
     def evaluate(
         self,
@@ -108,54 +115,16 @@ def _native_libraries(_modules_imported: int) -> ThreadpoolController:
     return ThreadpoolController()
 
 
-def _call(
-    model: BaseEstimator, method: Method, test: Any, train: Any, label: np.ndarray
+def _predict(
+    model: TableClassifier, method: Method, rows: pd.DataFrame
 ) -> tuple[np.ndarray, np.ndarray]:
     """Probabilities, in the single precision in which they are stored, and yes or no."""
-    if hasattr(model, "predict_proba"):
-        probability = np.asarray(model.predict_proba(test))[:, 1]
-    elif hasattr(model, "decision_function"):
-        curve = fit_logistic_curve(label, model.decision_function(train))
-        probability = curve(model.decision_function(test))
-    else:
-        probability = np.asarray(model.predict(test))
-    predicted = probability > 0.5 if method.learner.votes else np.asarray(model.predict(test))
-    if predicted.shape != (len(test),) or not ((predicted == 0) | (predicted == 1)).all():
-        raise ValueError("predict must give 0 or 1 for each row")
+    probability = model.predict_proba(rows)[:, 1]
+    predicted = probability > 0.5 if method.learner.votes else model.predict(rows)
     probability = probability.astype(np.float32)
-    if probability.shape != (len(test),) or not ((probability >= 0) & (probability <= 1)).all():
+    if probability.shape != (len(rows),) or not ((probability >= 0) & (probability <= 1)).all():
         raise ValueError("predict_proba must give each row probabilities from 0 to 1")
     return probability, predicted.astype(bool)
-
-
-def _describe(model: Any, columns: list[str]) -> tuple[dict[str, Any], dict[str, float]]:
-    """What the fitted model chose, and its feature importances."""
-    details = {}
-    if isinstance(getattr(model, "threshold_", None), float):
-        details["threshold"] = model.threshold_
-    if hasattr(model, "choice_") and hasattr(model, "profile_"):
-        details |= {"choice": model.choice_, "choice_profile": json.dumps(model.profile_)}
-    if isinstance(model, Resampled):
-        model = model.learner_
-    if isinstance(model, Pipeline):
-        # Its last step's columns are known only if the steps before say what they give.
-        try:
-            columns = list(model[:-1].get_feature_names_out(columns))
-        except (AttributeError, IndexError, ValueError):
-            columns = []
-        model = model[-1]
-    if hasattr(model, "mean_depth_"):
-        details |= {"mean_depth": model.mean_depth_, "mean_leaves": model.mean_leaves_}
-    elif trees := [tree for tree in getattr(model, "estimators_", []) if hasattr(tree, "tree_")]:
-        details["mean_depth"] = np.mean([tree.get_depth() for tree in trees])
-        details["mean_leaves"] = np.mean([tree.get_n_leaves() for tree in trees])
-    if not columns:
-        return details, {}
-    if hasattr(model, "edge_feature_"):
-        details["edge_feature"] = columns[model.edge_feature_]
-        details["edge_threshold"] = model.edge_threshold_
-        details["edge_keeps_above"] = model.edge_keeps_above_
-    return details, dict(zip(columns, getattr(model, "feature_importances_", []), strict=False))
 
 
 def _failed(method: Method, split: Split, cause: str, remedy: str) -> Fit:

@@ -1,0 +1,137 @@
+"""Fit any method on a table: the one path that studies and stored models share."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, clone
+from sklearn.utils import get_tags
+from sklearn.utils.validation import check_is_fitted
+
+from flarecat_analysis.forest.base import BinaryClassifier, both_classes
+from flarecat_analysis.methods.calibration import Calibrated, raw_score
+from flarecat_analysis.methods.encoding import TableEncoder
+from flarecat_analysis.methods.naming import USERS_OWN, Method, seeded
+from flarecat_analysis.methods.thresholds import fit_logistic_curve
+
+
+def fit_method(
+    method: Method,
+    inputs: pd.DataFrame,
+    label: ArrayLike,
+    *,
+    seed: int = 0,
+    calibrate: bool = False,
+) -> "TableClassifier":
+    """The method, fitted on numbers, categories and gaps. Its classes are 0 and 1.
+
+    `calibrate` gives a sigmoid calibration to a method that has none, and leaves its yes or no.
+    """
+    if calibrate and not (method.calibration or method.learner.calibrated):
+        if isinstance(method.estimator, Calibrated) and not method.goal:
+            inner = clone(method.estimator)
+            inner.calibration = inner.calibration or "sigmoid"
+            method = replace(method, estimator=inner)
+        else:
+            method = replace(method, calibration="sigmoid")
+    model = TableClassifier(
+        seeded(method.complete_estimator(), seed),
+        encoder=_encoder_for(method),
+        needs_names=method.learner.needs_names,
+    )
+    return model.fit(inputs, np.asarray(label).astype(int))
+
+
+class TableClassifier(BinaryClassifier):
+    """An estimator behind the encoding of its table. It finds its columns by name.
+
+    Fitting sets `estimator_`, `encoder_` and `feature_names_in_`. `threshold_` is the estimator's
+    own, or None. Without an encoder, the estimator gets the table as it is.
+    """
+
+    def __init__(
+        self,
+        estimator: BaseEstimator,
+        *,
+        encoder: TableEncoder | None = None,
+        needs_names: bool = True,
+    ) -> None:
+        self.estimator = estimator
+        self.encoder = encoder
+        self.needs_names = needs_names
+
+    def fit(self, X: pd.DataFrame, y: ArrayLike) -> Self:
+        label = self._training_labels(y)
+        self.feature_names_in_ = np.array(X.columns, object)
+        self.n_features_in_ = X.shape[1]
+        self.estimator_ = clone(self.estimator)
+        self.encoder_ = self.encoder and clone(self.encoder)
+        if self.encoder_:
+            X = self.encoder_.fit_transform(X, label)
+            made = list(range(len(self.encoder_.numeric_), X.shape[1]))
+            if made and not self.needs_names:
+                names = [key for key in self.estimator_.get_params() if "edge_ignores" in key]
+                self.estimator_.set_params(**dict.fromkeys(names, made))
+        rows = self._as_wanted(X)
+        self.estimator_.fit(rows, label)
+        self.threshold_ = getattr(self.estimator_, "threshold_", None)
+        self.curve_ = None
+        if not hasattr(self.estimator_, "predict_proba") and hasattr(
+            self.estimator_, "decision_function"
+        ):
+            self.curve_ = fit_logistic_curve(label, raw_score(self.estimator_, rows))
+        return self
+
+    def predict_proba(self, X: pd.DataFrame) -> np.ndarray:
+        """Failing the estimator's own, a curve through its decision function, or its yes or no."""
+        rows = self._encoded(X)
+        score = raw_score(self.estimator_, rows)
+        return both_classes(self.curve_(score) if self.curve_ else score)
+
+    def predict(self, X: pd.DataFrame) -> np.ndarray:
+        rows = self._encoded(X)
+        predicted = np.asarray(self.estimator_.predict(rows))
+        if predicted.shape != (len(X),) or not ((predicted == 0) | (predicted == 1)).all():
+            raise ValueError("predict must give 0 or 1 for each row")
+        return self.classes_[predicted.astype(int)]
+
+    def _encoded(self, X: pd.DataFrame) -> Any:
+        check_is_fitted(self)
+        if not isinstance(X, pd.DataFrame):
+            X = pd.DataFrame(X, columns=self.feature_names_in_)
+        if not self.encoder_:
+            return X
+        if absent := [str(name) for name in self.feature_names_in_ if name not in X]:
+            raise ValueError(f"the rows lack columns that the model needs: {', '.join(absent)}")
+        return self._as_wanted(self.encoder_.transform(X))
+
+    def _as_wanted(self, table: pd.DataFrame) -> Any:
+        return table if self.needs_names or not self.encoder_ else table.to_numpy()
+
+
+def _encoder_for(method: Method) -> TableEncoder | None:
+    """A user's estimator keeps the gaps or the categories if it has a way of its own with them."""
+    if method.learner.inputs:
+        return None
+    if method.learner is not USERS_OWN:
+        return TableEncoder()
+    parts = list(_parts(method.estimator))
+    has_imputer = any("Imputer" in type(part).__name__ for part in parts)
+    return TableEncoder(
+        fill_gaps=not (has_imputer or _accepts(method.estimator, "allow_nan")),
+        encode_categories=not any(_accepts(part, "categorical") for part in parts),
+    )
+
+
+def _parts(estimator: BaseEstimator) -> Iterator[Any]:
+    yield estimator
+    yield from (part for part in estimator.get_params().values() if hasattr(part, "fit"))
+
+
+def _accepts(estimator: Any, kind: str) -> bool:
+    if not isinstance(estimator, BaseEstimator) or "Imputer" in type(estimator).__name__:
+        return False
+    return getattr(get_tags(estimator).input_tags, kind)
