@@ -3,6 +3,7 @@ from flarecat import schema as schema
 from flarecat.workflows import demo as demo
 from flarecat.workflows import run as run
 from flarecat_analysis.forest import RareForestClassifier as RareForestClassifier
+from flarecat_analysis.methods.calibration import Calibrated as Calibrated
 from flarecat_analysis.methods.naming import make_method as make_method
 from flarecat_analysis.methods.paper import PAPER_METHODS as PAPER_METHODS
 from flarecat_analysis.methods.paper import PaperForest as PaperForest

@@ -184,9 +184,9 @@ def test_a_fit_records_what_a_search_chose():
 
 
 def test_importances_are_by_the_tables_own_columns():
-    fitted = study_fit("pruned-balanced", *table(), importance=True)
+    fitted = study_fit("pruned-balanced", *table(), permute=True)
     assert set(fitted.importances) == {"size", "colour"}
     assert sum(fitted.importances.values()) == pytest.approx(1)
     falls = fitted.permutation_importances
-    assert falls["colour"]["tss"] > 0.6 and abs(falls["size"]["tss"]) < 0.1
+    assert falls["colour"] > 0.4 and abs(falls["size"]) < 0.15
     assert not study_fit("pruned-balanced", *table()).permutation_importances

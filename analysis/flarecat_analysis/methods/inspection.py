@@ -1,22 +1,18 @@
 """What a fitted method chose, and which columns it depends on."""
 
 import json
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import average_precision_score, roc_auc_score
+from sklearn.metrics import average_precision_score
 from sklearn.pipeline import Pipeline
 
-from flarecat_analysis.evaluation.metrics import confusion_scores
 from flarecat_analysis.methods.calibration import Calibrated
 from flarecat_analysis.methods.fitting import TableClassifier
 from flarecat_analysis.methods.resampled import Resampled
 
 SHUFFLES = 3
-
-Predict = Callable[[pd.DataFrame], tuple[np.ndarray, np.ndarray]]
 
 
 def describe(fitted: TableClassifier) -> tuple[dict[str, Any], dict[str, float]]:
@@ -48,39 +44,24 @@ def describe(fitted: TableClassifier) -> tuple[dict[str, Any], dict[str, float]]
 
 
 def permutation_importances(
-    predict: Predict, rows: pd.DataFrame, label: np.ndarray, seed: int
-) -> dict[str, dict[str, float]]:
-    """By column and score, the mean fall in the score when that column alone is shuffled.
+    fitted: TableClassifier, rows: pd.DataFrame, label: np.ndarray, seed: int
+) -> dict[str, float]:
+    """By column, the mean fall in average precision when that column alone is shuffled.
 
-    `predict` gives probabilities and yes or no. Rows of one class have no scores, so no falls.
+    Rows of one class have no such score, and give no importances.
     """
+    from sklearn.inspection import permutation_importance  # a slow import
+
     if label.all() or not label.any():
         return {}
-    random = np.random.default_rng(seed)
-    orders = [random.permutation(len(rows)) for _ in range(SHUFFLES)]
-    intact = _scores(label, *predict(rows))
-    falls = {}
-    for name in rows:
-        by_shuffle = []
-        for order in orders:
-            shuffled = rows.copy(deep=False)
-            shuffled[name] = rows[name].array.take(order)
-            by_shuffle.append(intact - _scores(label, *predict(shuffled)))
-        falls[name] = pd.DataFrame(by_shuffle).mean().to_dict()
-    return falls
-
-
-def _scores(label: np.ndarray, probability: np.ndarray, predicted: np.ndarray) -> pd.Series:
-    tn, fp, fn, tp = np.bincount(2 * label + predicted, minlength=4)
-    counted = confusion_scores(tp, fp, fn, tn)
-    return pd.Series(
-        {
-            "tss": float(counted["tss"]),
-            "hss": float(counted["hss"]),
-            "roc_auc": roc_auc_score(label, probability),
-            "average_precision": average_precision_score(label, probability),
-        }
+    falls = permutation_importance(
+        fitted, rows, label.astype(int), scoring=_precision, n_repeats=SHUFFLES, random_state=seed
     )
+    return dict(zip(rows, falls.importances_mean.tolist(), strict=True))
+
+
+def _precision(fitted: TableClassifier, rows: pd.DataFrame, label: np.ndarray) -> float:
+    return average_precision_score(label, fitted.predict_proba(rows)[:, 1])
 
 
 def _innermost(model: Any, columns: list[str]) -> tuple[Any, list[str], dict[str, Any]]:

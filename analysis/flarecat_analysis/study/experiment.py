@@ -2,7 +2,7 @@
 
 import sys
 from dataclasses import dataclass, field
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -38,8 +38,8 @@ class Fit:
     predicted: np.ndarray = field(default_factory=lambda: np.empty(0, bool))
     importances: dict[str, float] = field(default_factory=dict)
     """The model's own, such as a forest's, by input column."""
-    permutation_importances: dict[str, dict[str, float]] = field(default_factory=dict)
-    """By input column and then by score: its fall when that column is shuffled."""
+    permutation_importances: dict[str, float] = field(default_factory=dict)
+    """The fall in the test rows' average precision when an input column is shuffled."""
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class Experiment:
     seed: int
     pooled: bool
     """Whether the splits' calls are scored together, so that no single split needs resampling."""
-    importance: bool = False
+    permute: bool = False
     """Whether to measure permutation importances."""
 
     def fit(self, method: Method, inputs: pd.DataFrame, split: Split) -> Fit:
@@ -62,18 +62,16 @@ class Experiment:
         if label.all() or not label.any():
             cause = "the training rows are all of one class"
             return _failed(method, split, cause, "Study more rows, or use the split 'random'.")
-        seed = np.random.SeedSequence([self.seed, split.number]).generate_state(1)[0] >> 1
+        seed = int(np.random.SeedSequence([self.seed, split.number]).generate_state(1)[0] >> 1)
         try:
             with one_thread():
-                model = fit_method(method, inputs.take(split.train), label, seed=int(seed))
+                model = fit_method(method, inputs.take(split.train), label, seed=seed)
                 test = inputs.take(split.test)
                 probability, predicted = _predict(model, method, test)
                 details, importances = describe(model)
                 shuffled = {}
-                if self.importance:
-                    shuffled = permutation_importances(
-                        partial(_predict, model, method), test, self.label[split.test], int(seed)
-                    )
+                if self.permute:
+                    shuffled = permutation_importances(model, test, self.label[split.test], seed)
         except Exception as error:  # Any estimator may fail in any way, and the study goes on.
             cause = f"{type(error).__name__}: {' '.join(str(error).split())}"
             return _failed(method, split, cause, _remedy(cause, label))
