@@ -1,6 +1,23 @@
 """The tables, as SQLAlchemy models."""
 
-from flarecat_catalog.schema import flares, forecasts, provenance, records, studies, thermal
+from flarecat_catalog.schema import (
+    eruptions,
+    flares,
+    forecasts,
+    provenance,
+    records,
+    studies,
+    thermal,
+)
 from flarecat_catalog.schema.base import Base
 
-__all__ = ["Base", "flares", "forecasts", "provenance", "records", "studies", "thermal"]
+__all__ = [
+    "Base",
+    "eruptions",
+    "flares",
+    "forecasts",
+    "provenance",
+    "records",
+    "studies",
+    "thermal",
+]

@@ -1,5 +1,5 @@
 """The views that users query, each after those it reads."""
 
-from flarecat_catalog.views import flares, forecasts, provenance, studies
+from flarecat_catalog.views import eruptions, flares, forecasts, provenance, studies
 
-VIEWS = (*flares.VIEWS, *provenance.VIEWS, *studies.VIEWS, *forecasts.VIEWS)
+VIEWS = (*flares.VIEWS, *eruptions.VIEWS, *provenance.VIEWS, *studies.VIEWS, *forecasts.VIEWS)

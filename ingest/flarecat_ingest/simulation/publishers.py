@@ -92,6 +92,9 @@ def _ncei_table(flares: pd.DataFrame) -> pd.DataFrame:
 
 def _srag_table(flares: pd.DataFrame) -> pd.DataFrame:
     parents = flares[flares["onset"].notna()]
+    # Faster protons arrive first.
+    onset_100mev = (parents["peak"] + 0.7 * (parents["onset"] - parents["peak"])).dt.round("min")
+    onset_100mev = onset_100mev.where(parents["pfu_100mev"].notna())
     events = pd.DataFrame(
         {
             "P10_StartDT": parents["onset"],
@@ -100,7 +103,13 @@ def _srag_table(flares: pd.DataFrame) -> pd.DataFrame:
             "Flare Class Deprecated": (parents["flux"] * scale.OPERATIONAL_LONG).map(
                 scale.goes_class
             ),
+            "Event Source Latitude": parents["latitude"],
             "Event Source Longitude": parents["longitude"],
+            "P10_EndDT": parents["event_end"],
+            "P100_StartDT": onset_100mev,
+            "Event_P100_PkDT": onset_100mev + pd.Timedelta("3h"),
+            "Event_P100_PkVal": parents["pfu_100mev"],
+            "GLE Event Number": parents["gle"].cumsum().map("GLE {}".format).where(parents["gle"]),
         }
     )
     # Two events from behind the limb open and close the list, so that it covers the whole cycle.

@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from flarecat_ingest.simulation.eruptions import with_eruptions, with_spectra
+
 SPE_SHARE = 0.003
 
 _FLUX_EXPONENT = 2.0  # dN/dF falls as F to this power.
@@ -45,7 +47,7 @@ def simulate_flares(
     delay = np.round(rng.lognormal(5.6 - 1.5 * connection, 0.7))
     strength = expit(propensity - np.median(propensity[caused])) if caused.any() else 0
     peak = start + _minutes(rise)
-    return pd.DataFrame(
+    flares = pd.DataFrame(
         {
             "start": start,
             "peak": peak,
@@ -62,6 +64,7 @@ def simulate_flares(
             ),
         }
     )
+    return with_spectra(with_eruptions(flares, rng), rng)
 
 
 def _minutes(values: np.ndarray) -> pd.TimedeltaIndex:

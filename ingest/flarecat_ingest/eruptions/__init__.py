@@ -1,0 +1,1 @@
+"""CMEs and radio bursts: merging their reports, and linking them to flares."""

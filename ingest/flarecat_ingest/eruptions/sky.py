@@ -1,0 +1,44 @@
+"""How things on the Sun look from Earth, in the plane of the sky. Angles are degrees."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+
+HALO_DEG = 360
+
+
+def on_the_sky(latitude: Floats, longitude: Floats) -> tuple[Floats, Floats]:
+    """The position angle, anticlockwise from north, and the distance from the centre in radii."""
+    north = np.sin(np.radians(latitude))
+    east = -np.cos(np.radians(latitude)) * np.sin(np.radians(longitude))
+    return np.degrees(np.arctan2(east, north)) % 360, np.hypot(east, north)
+
+
+def degrees_apart(one: Floats, other: Floats) -> Floats:
+    return np.abs((one - other + 180) % 360 - 180)
+
+
+def with_sky_values(cmes: pd.DataFrame) -> pd.DataFrame:
+    """Fill in the speed, width and direction that CDAW would give a CME known only as a cone.
+
+    The constants minimise the absolute error of the logarithms, over the CMEs of 2010-2021 that
+    both DONKI and CDAW list. A cone without a longitude was measured in the plane of the sky.
+    """
+    speed, half_angle, latitude, longitude = (
+        cmes[name].to_numpy(float, na_value=np.nan)
+        for name in ("speed_3d_kms", "half_angle_deg", "latitude_deg", "longitude_deg")
+    )
+    direction, from_centre = on_the_sky(latitude, longitude)
+    from_centre = np.minimum(np.nan_to_num(from_centre, nan=1), 1)
+    # The cone's edge nearest the plane of the sky is the one that seems fastest.
+    edge = np.fmin(np.arcsin(from_centre) + np.radians(half_angle), np.pi / 2)
+    width = 3.5 * half_angle * (speed / 500) ** 0.45 * np.exp(0.67 * (1 - from_centre))
+    derived = {
+        "speed_kms": 0.94 * speed * np.sin(edge),
+        "width_deg": np.clip(width, 1, HALO_DEG),
+        "direction_deg": direction,
+    }
+    stated = cmes.assign(direction_deg=cmes["direction_deg"].fillna(cmes["position_angle_deg"]))
+    return stated.fillna(pd.DataFrame(derived, cmes.index).round())
