@@ -13,11 +13,11 @@ import pandas as pd
 from benchmarks.measuring import DATA, flarecat
 from flarecat_ingest.fetching.download import Downloader
 from flarecat_ingest.xrs.attempt import attempt
-from flarecat_ingest.xrs.curve import LightCurve, light_curve
+from flarecat_ingest.xrs.curve import LightCurve, make_curve
 from flarecat_ingest.xrs.derive import derive
-from flarecat_ingest.xrs.ledger import Ledger
 from flarecat_ingest.xrs.readers import read_light_curves
 from flarecat_ingest.xrs.response import Response, load_response
+from flarecat_ingest.xrs.stored import StoredAttempts
 from flarecat_ingest.xrs.window import Flare
 
 # Recorded when the reference file was made; that code is not run here.
@@ -44,7 +44,7 @@ def one_minute(curve: LightCurve) -> LightCurve:
     """Averages stamped with the start of their minute, as NOAA's are."""
     fluxes = pd.DataFrame({"short": curve.short, "long": curve.long})
     means = fluxes.groupby(curve.seconds // 60 * 60).mean()
-    return light_curve(curve.satellite, "averaged", means.index, means.short, means.long)
+    return make_curve(curve.satellite, "averaged", means.index, means.short, means.long)
 
 
 def measure(cases: list[Case], response: Response) -> pd.DataFrame:
@@ -106,12 +106,12 @@ def report_command(data: Path, folder: Path) -> None:
     shutil.copy(listed, db)
     marks = [time.perf_counter()]
     list(read_light_curves(sample))
-    Ledger(db, pd.Timestamp("1900"), pd.Timestamp("2200"))
+    StoredAttempts(db, pd.Timestamp("1900"), pd.Timestamp("2200"))
     marks.append(time.perf_counter())
-    with patch.object(Ledger, "store", autospec=True) as put_off:
+    with patch.object(StoredAttempts, "store", autospec=True) as put_off:
         summary = derive(sample, db=db, mirror=mirror, jobs=1)
     marks.append(time.perf_counter())
-    Ledger.store(*put_off.call_args.args)
+    StoredAttempts.store(*put_off.call_args.args)
     reading, unstored, storing = np.diff([*marks, time.perf_counter()])
     total = unstored + storing
     print(f"\n{summary} Reading took {reading / total:.0%} and storing {storing / total:.0%}.")

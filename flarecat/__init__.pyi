@@ -25,4 +25,5 @@ from flarecat_ingest.importing.typed_flare import typed_flare as typed_flare
 from flarecat_ingest.updating.pull import ingest as ingest
 from flarecat_ingest.updating.status import status as status
 from flarecat_ingest.xrs.derive import derive as derive
+from flarecat_ingest.xrs.flare_curve import light_curve as light_curve
 from flarecat_ingest.xrs.plot import plot_flare as plot_flare

@@ -2,9 +2,9 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
-from typer import Argument, Exit, Option
+from typer import Argument, BadParameter, Exit, Option
 
 from flarecat.options import Cache, Db, Jobs, Mirror, Since, Until, Verbose
 from flarecat_catalog.progress import log
@@ -23,6 +23,24 @@ def derive(
     files: LightCurves = None,
     since: Since = None,
     until: Until = None,
+    where: Annotated[
+        str | None,
+        Option(metavar="SQL", help='Only these flares, such as "peak_flux_wm2 >= 1e-5".'),
+    ] = None,
+    map: Annotated[
+        list[str] | None,
+        Option(metavar="THEIRS=OURS", help="Say what a file's column holds. May be repeated."),
+    ] = None,
+    satellite: Annotated[
+        int | None, Option(metavar="N", help="The GOES number, for files that do not give it.")
+    ] = None,
+    date_order: Annotated[
+        Literal["dmy", "mdy", "ymd"] | None, Option(help="For dates such as 01/02/2024.")
+    ] = None,
+    scale: Annotated[
+        Literal["true", "operational"] | None,
+        Option(help="The files' flux scale. Default: their publisher's, else true."),
+    ] = None,
     mirror: Mirror = None,
     cache: Cache = None,
     response: ResponseFile = None,
@@ -36,6 +54,8 @@ def derive(
     """
     from flarecat_ingest.xrs.derive import derive
 
+    if not all("=" in pair for pair in map or ()):
+        raise BadParameter("write it as THEIRS=OURS", param_hint="--map")
     summary = derive(
         files or (),
         db=db,
@@ -43,6 +63,11 @@ def derive(
         cache=cache,
         since=since,
         until=until,
+        where=where,
+        columns=dict(pair.rsplit("=", 1) for pair in map or ()),
+        satellite=satellite,
+        date_order=date_order,
+        scale=scale,
         jobs=jobs,
         response=response,
     )

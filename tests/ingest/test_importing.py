@@ -1,6 +1,5 @@
 import io
 import json
-import zipfile
 from datetime import datetime
 from pathlib import Path
 
@@ -10,7 +9,7 @@ import pytest
 import flarecat
 from flarecat_catalog.errors import FlarecatError
 from flarecat_ingest.importing.imports import read_list
-from flarecat_ingest.reading import tables
+from flarecat_ingest.reading import files, formats
 from tests.lists import column, content, ngdc_row, noaa_page, rows, swpc_report, thermal_row, xra
 
 CLEAN = (
@@ -225,14 +224,11 @@ def test_a_bad_file_gets_one_message_and_nothing_is_stored(db, cli, data, cause)
 
 def test_limits_are_applied_before_the_work(monkeypatch):
     with Path("huge.csv").open("wb") as sparse:
-        sparse.truncate(tables.MAX_FILE_BYTES + 1)
+        sparse.truncate(files.MAX_FILE_BYTES + 1)
     with pytest.raises(FlarecatError, match="over the limit of 128 MiB"):
         read_list(Path("huge.csv"))
-    corner = io.BytesIO()
-    with zipfile.ZipFile(corner, "w") as book:
-        book.writestr("xl/worksheets/sheet1.xml", '<dimension ref="A1:XFD1048576"/>')
-    monkeypatch.setattr(tables, "MAX_UNPACKED_BYTES", 500)
-    for data in corner.getvalue(), saved("to_excel"), saved("to_parquet"), "\n" * 2_000_001:
+    monkeypatch.setattr(formats, "MAX_UNPACKED_BYTES", 500)
+    for data in saved("to_excel"), saved("to_parquet"), "\n" * 2_000_001:
         with pytest.raises(FlarecatError, match="over the limit"):
             records(data)
 

@@ -47,3 +47,7 @@ class TebbsMeasurement(Base):
     retry_after: Mapped[datetime | None] = column(
         "When `derive` may ask the archives again; NULL if they have nothing to add."
     )
+    tebbs_version: Mapped[int | None] = column(
+        "Version of the method. `derive` redoes the rows of an older one."
+    )
+    read_options: Mapped[str | None] = column("What `derive` was told about the files, as JSON.")

@@ -1,5 +1,12 @@
 """The views that users query, each after those it reads."""
 
-from flarecat_catalog.views import eruptions, flares, forecasts, provenance, studies
+from flarecat_catalog.views import eruptions, flares, forecasts, provenance, studies, thermal
 
-VIEWS = (*flares.VIEWS, *eruptions.VIEWS, *provenance.VIEWS, *studies.VIEWS, *forecasts.VIEWS)
+VIEWS = (
+    *thermal.VIEWS,
+    *flares.VIEWS,
+    *eruptions.VIEWS,
+    *provenance.VIEWS,
+    *studies.VIEWS,
+    *forecasts.VIEWS,
+)

@@ -1,37 +1,71 @@
-"""Any table as people save it (CSV, TSV, JSON, Parquet, Excel), as rows of text cells."""
+"""Any table as people save it, as rows of text cells under their column names."""
 
 import csv
 import io
 import json
 import re
 import unicodedata
-import zipfile
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from datetime import date, datetime
-from itertools import chain, islice
-from pathlib import Path
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from itertools import chain, islice, product
 from typing import Any
 
 from flarecat_catalog.errors import FlarecatError
+from flarecat_ingest.reading import files, formats
+from flarecat_ingest.reading.files import decode, is_binary, read_bytes
 
-MAX_FILE_BYTES = 128 << 20
-MAX_UNPACKED_BYTES = 512 << 20
-MAX_ROWS = 2_000_000
-MAX_CELLS = 20_000_000
-MAX_TITLE_ROWS = 50
+__all__ = ["Table", "decode", "is_binary", "plain_name", "read_bytes", "read_table", "text_header"]
 
-_PARQUET, _WORKBOOKS = b"PAR1", (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+MAX_TITLE_ROWS = 500
+MAX_CELL_LINES = 50
+
 _SEPARATORS = ",;\t|"
-_Lines = Iterable[tuple[int, Sequence[Any]]]
+_WORDS = r'"[^"]*"|\S+'
+_ALIGNED = r"\S+(?: \S+)*"  # Set apart by two spaces or more.
+# What one name of a header may be, and one cell of a row that spaces separate.
+_NAMES = [re.compile(p) for p in (f"[^{_SEPARATORS}]+", _ALIGNED, rf"\S+ [(\[].*?[)\]]|{_WORDS}")]
+_CELLS = [re.compile(p) for p in (rf"\d+[-/.]\w+[-/.]\d+ \d+:\S+|{_WORDS}", _WORDS, _ALIGNED)]
+_HEADER_LABEL = re.compile(r"^\s*#*\s*(columns?:)?", re.IGNORECASE)
+_COMMENT_OR_RULE = re.compile(r"\s*#[ #-]|[-=+|:\s]*$")
+_SENTENCE = re.compile(r"(?i)\b(the|and|are|is|with)\b")
+_TIME = r".*\d[:\d]\d\d"  # Text with a year or a time of day.
+_UNITS = re.compile(rf"(?!{_TIME}).*\b(utc?|[mnu]?w(atts)?\W+m|deg|arcsec|pfu)", re.IGNORECASE)
 
 
 @dataclass
 class Table:
     columns: list[str]
     rows: list[list[str]]
-    lines: list[int]  # Each row's line in the file, or its position in a JSON array.
+    lines: list[int]  # Each row's line in the file, or its position in the format's own rows.
     decimal_mark: str | None = "."  # None where the format leaves it open.
+    units: dict[str, str] = field(default_factory=dict)  # By column name, where the file has them.
+    preamble: str = ""  # The text above the header.
+
+    def unit_factor(self, column: str, unit: str) -> float:
+        """What turns a column's numbers into `unit`; 1 unless the file names another unit."""
+        bracket = re.search(r"[(\[](.*)[)\]]$", column)
+        given = self.units.get(column) or (bracket[1] if bracket else unit)
+        if plain_name(given) == plain_name(unit):
+            return 1.0
+        from astropy.units import Unit, UnrecognizedUnit
+
+        theirs = Unit(given, parse_strict="silent")
+        if isinstance(theirs, UnrecognizedUnit):
+            return 1.0
+        if column in self.units and not theirs.is_equivalent(unit):
+            raise FlarecatError(f"column {column} is in {given}, which does not convert to {unit}")
+        return theirs.to(unit) if theirs.is_equivalent(unit) else 1.0
+
+    def positions_of(self, mapping: Mapping[str, str]) -> dict[int, str]:
+        """`--map`'s THEIRS=OURS, with each of their names turned into its column's position."""
+        mapped = {}
+        for theirs, ours in mapping.items():
+            exact = [n for n, name in enumerate(self.columns) if name == theirs]
+            loose = [n for n, c in enumerate(self.columns) if plain_name(c) == plain_name(theirs)]
+            if len(exact or loose) != 1:
+                raise FlarecatError(f"no single column {theirs!r} among {', '.join(self.columns)}")
+            mapped[(exact or loose)[0]] = ours
+        return mapped
 
 
 def plain_name(name: str) -> str:
@@ -39,42 +73,35 @@ def plain_name(name: str) -> str:
     return re.sub(r"[(\[].*[)\]]\s*$|[^a-z0-9]", "", name.lower())
 
 
-def read_bytes(path: Path) -> bytes:
-    if not path.is_file():
-        raise FlarecatError("not a regular file" if path.exists() else "no such file")
-    if path.stat().st_size > MAX_FILE_BYTES:
-        raise FlarecatError(f"over the limit of {MAX_FILE_BYTES >> 20} MiB; split the file")
-    return path.read_bytes()
-
-
-def decode(data: bytes) -> str:
-    from charset_normalizer import from_bytes
-
-    guess = from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "cp1252", "latin_1"], threshold=1
-    ).best()
-    text = str(guess or "").lstrip("\ufeff")
-    if "\0" in text or (data and not text):
-        raise FlarecatError("not a text file, nor Parquet or Excel")
-    return text
-
-
-def is_binary(data: bytes) -> bool:
-    return data.startswith((_PARQUET, *_WORKBOOKS))
-
-
 def read_table(data: bytes, known_names: Collection[str] = ()) -> Table:
     """Read a file's bytes. The header is the early row with the most `known_names` (plain)."""
-    if data.startswith(_PARQUET):
-        return _table(_parquet_lines(data), known_names)
-    if data.startswith(_WORKBOOKS):
-        return _workbook(data, known_names)
-    text = unicodedata.normalize("NFKC", decode(data))  # No-break spaces, full-width digits.
-    if re.match(r"\s*(\[\s*[\[{\]]|\[\s*$|\{)", text):
-        return _table(_json_lines(text), known_names)
-    if re.match(r"\s*<", text):
-        raise FlarecatError("this is an HTML page, not a table; it may be a server's error page")
-    return _delimited(text, known_names)
+    kind = files.kind_of(data := files.unpacked(data))
+    if kind in (files.TEXT, files.JSON):
+        text = unicodedata.normalize("NFKC", decode(data))  # No-break spaces, full-width digits.
+        if kind == files.JSON:
+            return _table(formats.json_lines(text), known_names)
+        return _text_table(text, known_names)
+    if kind not in (files.PARQUET, files.WORKBOOK, *formats.ASTROPY_FORMATS):
+        raise FlarecatError(f"this is {kind}, not a table")
+    from flarecat_ingest.reading.isolation import isolated
+
+    try:
+        if kind == files.PARQUET:
+            return _table(formats.parquet_lines(data), known_names)
+        if kind == files.WORKBOOK:
+            formats.check_unpacked_size(data)
+            sheets = isolated(formats.workbook_sheets, data, extra_s=len(data) / 2e5)
+            return _only_list(
+                {n: _table(s, known_names, None) for n, s in sheets.items()}, known_names
+            )
+        lines, units = isolated(formats.astropy_lines, data, kind, extra_s=len(data) / 2e5)
+        return replace(_table(lines, known_names), units=units)
+    except Exception as error:  # Each library raises many kinds.
+        if not isinstance(error, FlarecatError):
+            error = FlarecatError(f"{kind} that is damaged or cut short, or no table: {error}")
+        stray = kind == files.WORKBOOK and re.search("limit|too large", str(error))
+        hint = ". A stray cell far from the table can cause this: save it as CSV" if stray else ""
+        raise FlarecatError(" ".join(f"{error}{hint}".split())) from None
 
 
 def _header_score(cells: Iterable[str], known_names: Collection[str]) -> tuple[int, int]:
@@ -82,35 +109,31 @@ def _header_score(cells: Iterable[str], known_names: Collection[str]) -> tuple[i
     return len(names.intersection(known_names)), sum(name[:1].isalpha() for name in names)
 
 
-def _table(lines: _Lines, known_names: Collection[str], decimal_mark: str | None = ".") -> Table:
+def _table(lines: formats.Lines, known: Collection[str], decimal_mark: str | None = ".") -> Table:
     rows: list[list[str]] = []
     numbers, cells = [], 0
     for number, values in lines:
         row = [v.strip() if isinstance(v, str) and v.isprintable() else _text(v) for v in values]
         cells += len(row)
-        _check_size(len(rows), cells)
+        formats.check_size(len(rows), cells)
         if any(row):
             numbers.append(number)
             rows.append(row)
     if not rows:
         return Table([], [], [])
     top = rows[:MAX_TITLE_ROWS]
-    header = top.index(max(top, key=lambda row: _header_score(row, known_names)))
-    columns, rows = rows[header], rows[header + 1 :]
+    header = top.index(max(top, key=lambda row: _header_score(row, known)))
+    columns, first, units = rows[header], header + 1, {}
+    if len(rows) > first + 1 and _UNITS.match(" ".join(rows[first])):
+        units = dict(zip(columns, (unit.strip("()[]") for unit in rows[first]), strict=False))
+        first += 1
     # R writes no header for its column of row names.
-    longer = [row for row in rows if len(row) == len(columns) + 1]
+    longer = [row for row in rows[first:] if len(row) == len(columns) + 1]
     named = max(n for n, name in enumerate(columns, 1) if name)
-    if len(longer) > len(rows) / 2 and any(row[named] for row in longer):
+    if len(longer) > (len(rows) - first) / 2 and any(row[named] for row in longer):
         columns = ["", *columns]
-    return Table(columns, rows, numbers[header + 1 :], decimal_mark)
-
-
-def _check_size(rows: int, cells: int, unpacked_bytes: int = 0) -> None:
-    if rows > MAX_ROWS or cells > MAX_CELLS or unpacked_bytes > MAX_UNPACKED_BYTES:
-        raise FlarecatError(
-            f"over the limit of {MAX_ROWS:,} rows, {MAX_CELLS:,} cells or "
-            f"{MAX_UNPACKED_BYTES >> 20} MiB unpacked; split the file"
-        )
+    preamble = "\n".join(map(" ".join, rows[:header]))
+    return Table(columns, rows[first:], numbers[first:], decimal_mark, units, preamble)
 
 
 def _text(value: Any) -> str:
@@ -122,136 +145,100 @@ def _text(value: Any) -> str:
         return f"{value:.3f}0" if round(value, 3) == value else repr(value)  # 1.234 is no 1234.
     if isinstance(value, list | dict):
         return json.dumps(value, default=str)
-    if isinstance(value, date) and not isinstance(value, datetime):
-        return f"{value} 00:00"
     # Neither backend can store a lone surrogate, and PostgreSQL cannot store NUL.
     return str(value).strip().encode(errors="replace").decode().replace("\0", "?")
 
 
-def _delimited(text: str, known_names: Collection[str]) -> Table:
-    _check_size(text.count("\n"), max(map(text.count, _SEPARATORS)))
+def _only_list(sheets: dict[str, Table], known: Collection[str]) -> Table:
+    """The one sheet that has known column names, else the longest."""
+    wanted = [name for name in sheets if _header_score(sheets[name].columns, known)[0] > 1]
+    if len(wanted) > 1:
+        raise FlarecatError(f"sheets {', '.join(wanted)} each hold a list; save each as a file")
+    longest = max(sheets.values(), key=lambda table: len(table.rows), default=Table([], [], []))
+    return sheets[wanted[0]] if wanted else longest
+
+
+def text_header(text: str, known: Collection[str]) -> list[str]:
+    """The column names of a text table, from its first lines alone."""
+    header = _header_line(text.splitlines()[:MAX_TITLE_ROWS], known)
+    return max(_names_in(header), key=lambda names: _header_score(names, known)[0])
+
+
+def _text_table(text: str, known: Collection[str]) -> Table:
+    formats.check_size(text.count("\n"), max(map(text.count, _SEPARATORS)))
     stream = io.StringIO(text, newline="")
-    top = list(islice(stream, MAX_TITLE_ROWS))
-    splitter = re.compile(f"[{_SEPARATORS}]").split
-    header = max(top, key=lambda line: _header_score(splitter(line), known_names), default="")
+    top = list(islice(stream, MAX_TITLE_ROWS)) or [""]
+    skipped = top.index(header := _header_line(top, known))
+    below = top[skipped + 1 :]
+    sample = [line for line in below if not _COMMENT_OR_RULE.match(line)]
     try:
         separator = csv.Sniffer().sniff(header[:2000].replace('"', ""), _SEPARATORS).delimiter
-    except csv.Error:  # A single column.
-        separator = ","
-    skipped = top.index(header) if top else 0
-    reader = csv.reader(chain(top[skipped:], stream), delimiter=separator, skipinitialspace=True)
-
-    def lines() -> Iterator[tuple[int, list[str]]]:
-        first_line = 1
-        try:
-            for row in reader:
-                if reader.line_num - first_line > MAX_TITLE_ROWS:
-                    raise csv.Error("a quotation mark is not closed")
-                if reader.line_num == 1 or not (row and row[0].startswith("# ")):
-                    yield skipped + first_line, row
-                first_line = reader.line_num + 1
-        except csv.Error as error:
-            raise FlarecatError(f"line {skipped + first_line}: {error}") from None
-
-    table = _table(lines(), known_names, "." if separator == "," else None)
+    except csv.Error:
+        separator = ""
+    if sample and not (separator and any(separator in line for line in sample)):
+        lines = _spaced(header, sample, enumerate(chain(below, stream), skipped + 2), known)
+    else:
+        lines = _delimited(chain([header], below, stream), separator, skipped)
+    table = _table(lines, known, "." if separator == "," else None)
     short = [n for n, row in enumerate(table.rows, 1) if len(row) < len(table.columns)]
     if short == [len(table.rows)] and not text.endswith(("\n", "\r")):
         raise FlarecatError(f"line {table.lines[-1]}: the file is cut short in this row")
-    return table
+    return replace(table, preamble="".join(top[:skipped]))
 
 
-def _json_lines(text: str) -> _Lines:
-    _check_size(text.count("{"), text.count(",") + text.count("["))
+def _header_line(lines: list[str], known: Collection[str]) -> str:
+    def score(line: str) -> tuple[int, int]:
+        # A title has many words, so spaces count as separators only between known names.
+        by_separators, *by_spaces = (_header_score(names, known) for names in _names_in(line))
+        spaced = by_separators[0] < 2 and _SENTENCE.search(line) is None
+        return max([by_separators, *(each for each in by_spaces if spaced and each[0] > 1)])
+
+    return max(lines, key=score, default="")
+
+
+def _names_in(header: str) -> list[list[str]]:
+    """Each way to split a header into names."""
+    return [name.findall(_HEADER_LABEL.sub("", header[:20_000]).strip()) for name in _NAMES]
+
+
+def _delimited(lines: Iterable[str], separator: str, skipped: int) -> formats.Lines:
+    reader = csv.reader(lines, delimiter=separator or ",", skipinitialspace=True)
+    first_line = 1
     try:
-        one_per_line = re.match(r"\s*\{.*\}\s*\n\s*\{", text)
-        lines = filter(str.strip, text.split("\n"))
-        document = list(map(json.loads, lines)) if one_per_line else json.loads(text)
-    except RecursionError:
-        raise FlarecatError("the JSON is nested too deeply to be a table") from None
-    except ValueError as error:
-        raise FlarecatError(f"the JSON is damaged or cut short: {error}") from None
-    records = _json_records(document)
-    if all(isinstance(record, list) for record in records):
-        return enumerate(records, 1)
-    if not all(isinstance(record, dict) for record in records):
-        raise FlarecatError("the JSON holds no table")
-    names = list(dict.fromkeys(chain.from_iterable(records)))
-    _check_size(len(records), len(records) * len(names))
-    return enumerate(chain([names], ([row.get(name) for name in names] for row in records)))
+        for row in reader:
+            if reader.line_num - first_line > MAX_CELL_LINES:
+                raise csv.Error("a quotation mark is not closed")
+            if first_line == 1 or not _COMMENT_OR_RULE.match("".join(row)):
+                yield skipped + first_line, row
+            first_line = reader.line_num + 1
+    except csv.Error as error:
+        raise FlarecatError(f"line {skipped + first_line}: {error}") from None
 
 
-def _json_records(document: Any) -> list[Any]:
-    """Rows, from an array, an object around one, or an object of columns."""
-    if isinstance(document, list):
-        return document
-    values = list(document.values())
-    if isinstance(document.get("columns"), list) and isinstance(document.get("data"), list):
-        return [document["columns"], *document["data"]]
-    for value in values:
-        if isinstance(value, list) and value and isinstance(value[0], dict):
-            return value
-    if not values or not all(isinstance(value, list | dict) for value in values):
-        return [document]
-    rows: dict[Any, dict[str, Any]] = {}
-    for name, column in document.items():
-        for key, cell in column.items() if isinstance(column, dict) else enumerate(column):
-            rows.setdefault(key, {})[name] = cell
-    return list(rows.values())
+def _spaced(
+    header: str, sample: list[str], lines: Iterable[tuple[int, str]], known: Collection[str]
+) -> formats.Lines:
+    """Names and times may hold spaces too, so take the splitting that most rows agree with."""
 
+    def fit(way: tuple[list[str], re.Pattern[str]]) -> tuple[int, int]:
+        even = sum(len(way[1].findall(line)) == len(way[0]) for line in sample[:50])
+        return _header_score(way[0], known)[0], even
 
-def _parquet_lines(data: bytes) -> _Lines:
-    import pyarrow as pa
-    from pyarrow import parquet
-
-    try:
-        file = parquet.ParquetFile(pa.BufferReader(data))
-        meta = file.metadata
-        groups = [meta.row_group(n).total_byte_size for n in range(meta.num_row_groups)]
-        _check_size(meta.num_rows, meta.num_rows * meta.num_columns, sum(groups))
-        yield 0, file.schema_arrow.names
-        line, unpacked = 1, 0
-        # A dictionary unpacks to more than is declared, but no row outgrows its whole group.
-        for batch in file.iter_batches(max(1, min(4096, MAX_FILE_BYTES // max([1, *groups])))):
-            unpacked += batch.nbytes
-            _check_size(0, 0, unpacked)
-            yield from enumerate(zip(*(column.to_pylist() for column in batch), strict=True), line)
-            line += len(batch)
-    except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
-        raise FlarecatError(f"the Parquet file is damaged or cut short: {error}") from None
-
-
-def _workbook(data: bytes, known_names: Collection[str]) -> Table:
-    """The one sheet that has known column names."""
-    from python_calamine import CalamineWorkbook
-
-    try:
-        if data.startswith(b"PK"):
-            _check_workbook_size(zipfile.ZipFile(io.BytesIO(data)))
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheets = {
-            name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(
-                skip_empty_area=False
+    splits = _names_in(header)
+    if all(re.match(r"\s*\d{1,7}\s", line) for line in sample):  # pandas' row numbers have no name.
+        splits += [["", *names] for names in splits]
+    names, cell = max(product(splits, _CELLS), key=fit)
+    yield 0, [name.strip('"') for name in names]
+    timed = next((n for n, line in enumerate(sample[:3]) if re.match(_TIME, line)), 0)
+    more_header = [line for line in sample[:timed] if not line.lstrip()[0].isdigit()]
+    for number, line in lines:
+        if _COMMENT_OR_RULE.match(line) or line in more_header:
+            continue
+        row = cell.findall(line) if len(names) > 1 else [line.strip()]
+        if len(row) != len(names):
+            raise FlarecatError(
+                f"line {number}: the rows are uneven, with {len(row)} cells here under the "
+                f"{len(names)} columns {', '.join(map(str.strip, names))}. Spaces cannot show "
+                "which cell is empty: write - for it, or save the file as CSV"
             )
-            for name in book.sheet_names
-        }
-    except FlarecatError:
-        raise
-    except Exception as error:  # zipfile, zlib and calamine each raise many kinds.
-        raise FlarecatError(f"not a workbook, or a damaged one: {error}") from None
-    tables = {name: _table(enumerate(rows, 1), known_names, None) for name, rows in sheets.items()}
-    wanted = [name for name in tables if _header_score(tables[name].columns, known_names)[0] > 1]
-    if len(wanted) > 1:
-        raise FlarecatError(f"sheets {', '.join(wanted)} each hold a list; save each as a file")
-    if wanted:
-        return tables[wanted[0]]
-    return max(tables.values(), key=lambda table: len(table.rows), default=Table([], [], []))
-
-
-def _check_workbook_size(archive: zipfile.ZipFile) -> None:
-    _check_size(0, 0, sum(member.file_size for member in archive.infolist()))
-    for name in archive.namelist():
-        with archive.open(name) as member:
-            # One stray cell in a far corner makes the reader allocate the whole rectangle.
-            if corner := re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', member.read(4096)):
-                width = sum((code - 64) * 26**n for n, code in enumerate(reversed(corner[1])))
-                _check_size(int(corner[2]), int(corner[2]) * width)
+        yield number, [text.strip('"') for text in row]

@@ -2,8 +2,9 @@
 
 import re
 import threading
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import replace
 from datetime import UTC, date, datetime, time, timedelta
 from functools import cache
@@ -13,7 +14,7 @@ from urllib.parse import urlsplit
 from flarecat_catalog.errors import FlarecatError
 from flarecat_ingest.fetching.download import Downloader, DownloadError, NotPublished, Unreachable
 from flarecat_ingest.xrs.attempt import Attempt, attempt
-from flarecat_ingest.xrs.curve import LightCurve, join
+from flarecat_ingest.xrs.curve import Floats, LightCurve, join
 from flarecat_ingest.xrs.readers import is_light_curve, read_light_curves
 from flarecat_ingest.xrs.response import Response
 from flarecat_ingest.xrs.window import Failure, Flare
@@ -99,18 +100,19 @@ class Search(NamedTuple):
 
 
 class Archives:
-    """Shared by threads, which download and read one at a time and measure side by side."""
+    """Shared by threads, which download one at a time, and read and measure side by side."""
 
     def __init__(self, downloader: Downloader, response: Response) -> None:
         self.errors: dict[str, FlarecatError] = {}
         self._downloader, self._response = downloader, response
         self._lock = threading.RLock()
+        self._file_locks: dict[str, threading.Lock] = defaultdict(threading.Lock)
         self._kept: dict[str, list[Any]] = {}
         self._errors_in_a_row: Counter[str] = Counter()
         self._answered = False
 
-    def search(self, flare: Flare, opened: Opened) -> Search:
-        """The first measurement, else the first failure."""
+    def search(self, flare: Flare, opened: Opened, spans: Floats | None = None) -> Search:
+        """The first measurement, else the first failure. Only `spans` of a file need be read."""
         best, seen, complete = Search(None, None, True), set(), True
         days = days_of(flare)
         for series in series_for(days[0].year):
@@ -119,7 +121,7 @@ class Archives:
             try:
                 for day in days:
                     if (series, day) not in opened:
-                        opened[series, day] = self._day(series, day)
+                        opened[series, day] = self._day(series, day, spans)
             except _Skipped:
                 complete = False
                 continue
@@ -135,25 +137,32 @@ class Archives:
                 break
         if best.attempt is None:
             try:
-                for curve in self._keep(LIVE, lambda: self._read(LIVE, None)):
+                for curve in self._keep(LIVE, lambda: self._read(LIVE, None, None)):
                     if tried := attempt(curve, flare, self._response):
                         return Search(tried, curve, False)
             except _Skipped:
                 complete = False
         return best._replace(complete=complete)
 
-    def _day(self, series: Series, day: date) -> list[LightCurve]:
+    def _day(self, series: Series, day: date, spans: Floats | None) -> list[LightCurve]:
         folder = series.folder(day)
         names = self._keep(folder, lambda: self._downloader.listing(folder))
         if not names or (name := series.newest(day, names)) is None:
             return []
         url, whole_after = folder + name, datetime.combine(day, time()) + COMPLETE_AFTER
-        return self._guarded(url, lambda: self._read(url, whole_after))
+        # A flare across midnight has two threads want one file; the second finds it cached.
+        with self._file_locks[url]:
+            return self._guarded(url, lambda: self._read(url, whole_after, spans))
 
-    def _read(self, url: str, fresh_after: datetime | None) -> list[LightCurve]:
-        with self._downloader.fetch(url, fresh_after) as path:
+    def _read(
+        self, url: str, fresh_after: datetime | None, spans: Floats | None
+    ) -> list[LightCurve]:
+        with ExitStack() as fetched:
+            with self._lock:
+                path = fetched.enter_context(self._downloader.fetch(url, fresh_after))
             try:
-                return [replace(curve, sources=(url,)) for curve in read_light_curves(path)]
+                curves = read_light_curves(path, spans=spans)
+                return [replace(curve, sources=(url,)) for curve in curves]
             except FlarecatError as error:
                 # A server's error page will pass. A file that was published damaged will not.
                 kind = _Damaged if is_light_curve(path) else DownloadError
@@ -168,25 +177,25 @@ class Archives:
     def _guarded(self, url: str, get: Callable[[], list[T]]) -> list[T]:
         """Nothing if it is not published. An error is noted, and a failing host left alone."""
         host = urlsplit(url).netloc
-        with self._lock:
-            if isinstance(self.errors.get(url), _Damaged):
-                return []
-            if url in self.errors or self._errors_in_a_row[host] >= MAX_HOST_ERRORS:
-                raise _Skipped
-            try:
-                found = get()
-            except NotPublished:
-                found = []
-            except _Damaged as error:
-                self.errors[url], found = error, []
-            except DownloadError as error:
-                if isinstance(error, Unreachable) and not self._answered:
-                    raise
+        if isinstance(self.errors.get(url), _Damaged):
+            return []
+        if url in self.errors or self._errors_in_a_row[host] >= MAX_HOST_ERRORS:
+            raise _Skipped
+        try:
+            found = get()
+        except NotPublished:
+            found = []
+        except _Damaged as error:
+            self.errors[url], found = error, []
+        except DownloadError as error:
+            if isinstance(error, Unreachable) and not self._answered:
+                raise
+            with self._lock:
                 self.errors[url] = error
                 self._errors_in_a_row[host] += 1
-                raise _Skipped from None
-            self._answered, self._errors_in_a_row[host] = True, 0
-            return found
+            raise _Skipped from None
+        self._answered, self._errors_in_a_row[host] = True, 0
+        return found
 
 
 class _Damaged(FlarecatError):

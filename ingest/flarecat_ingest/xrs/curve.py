@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+
+from flarecat_catalog.scale import OPERATIONAL_LONG, OPERATIONAL_SHORT
 
 Floats = NDArray[np.float64]
 
@@ -49,12 +51,20 @@ class LightCurve:
         steps = np.sort(self.seconds[1:] - self.seconds[:-1])
         return max(round(float(steps[(len(steps) - 1) // 2]), 2), 0.01) if len(steps) else 0.0
 
+    def on_true_scale(self, is_operational: bool) -> LightCurve:
+        """For a reader, whose file may have held operational fluxes."""
+        if not is_operational:
+            return self
+        return replace(
+            self, short=self.short / OPERATIONAL_SHORT, long=self.long / OPERATIONAL_LONG
+        )
+
     def between(self, first: float, last: float) -> LightCurve:
         """The samples from `first` to `last`, both included, as a view."""
         return self[self.seconds.searchsorted(first) : self.seconds.searchsorted(last, "right")]
 
 
-def light_curve(
+def make_curve(
     satellite: int,
     source: str,
     seconds: ArrayLike,

@@ -1,21 +1,21 @@
 """Give flares their Tmax and EMmax."""
 
-import os
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 
+from flarecat_catalog.errors import UsageError
+from flarecat_catalog.paths import FilePath, FilePaths, as_paths
 from flarecat_catalog.period import Day, period
 from flarecat_catalog.store import Database
 from flarecat_ingest.fetching.download import Downloader
 from flarecat_ingest.xrs.from_archives import derive_from_archives
 from flarecat_ingest.xrs.from_files import derive_from_files
-from flarecat_ingest.xrs.ledger import Ledger
+from flarecat_ingest.xrs.readers.options import NO_OPTIONS, ReadOptions
+from flarecat_ingest.xrs.redo import redo_outdated
 from flarecat_ingest.xrs.response import load_response
+from flarecat_ingest.xrs.stored import StoredAttempts
 from flarecat_ingest.xrs.window import Failure
-
-FilePath = str | os.PathLike[str]
 
 
 @dataclass(frozen=True)
@@ -24,58 +24,69 @@ class DeriveSummary:
     failed: dict[str, int]  # Flares found unmeasurable in this run, by reason.
     unattempted: int  # Flares of the span that no light curve has covered yet.
     errors: tuple[str, ...]  # Files that could not be had.
+    outdated: int = 0  # Values of an older TEBBS, kept because no light curve could redo them.
 
     def __str__(self) -> str:
         reasons = ", ".join(f"{count:,} {reason}" for reason, count in self.failed.items())
+        kept = f" {self.outdated:,} keep an older version's values, for want of their light curve."
         return (
             f"Measured {self.measured:,} flares; {sum(self.failed.values()):,} could not be"
             f"{f' ({reasons})' if reasons else ''}; {self.unattempted:,} await a light curve."
+            f"{kept if self.outdated else ''}"
         )
 
 
 def derive(
-    files: FilePath | Iterable[FilePath] = (),
+    files: FilePaths = (),
     *,
     db: Database = None,
     mirror: FilePath | None = None,
     cache: FilePath | None = None,
     since: Day = None,
     until: Day = None,
+    where: str | None = None,
+    columns: Mapping[str, str] | None = None,
+    satellite: int | None = None,
+    date_order: str | None = None,
+    scale: str | None = None,
     jobs: int | None = None,
     response: FilePath | None = None,
 ) -> DeriveSummary:
     """Run TEBBS on the flares that lack it, from the given light curves or else the archives.
 
-    `since` and `until` bound the flares' starts, and the day `until` is included. `response` is a
-    copy of SolarSoft's response file to use in place of the published one.
+    `since` and `until` bound the flares' starts, and the day `until` is included. `where` is an SQL
+    condition on `flares`. For files that do not say so themselves, `columns` maps their column
+    names to ours, `satellite` is the GOES number, `date_order` is dmy, mdy or ymd, and `scale` is
+    true or operational. `response` is a copy of SolarSoft's response file.
     """
-    paths, jobs = as_paths(files), jobs or -1
-    ledger = Ledger(db, *period(since, until))
+    paths, jobs = as_paths(path.absolute() for path in as_paths(files)), jobs or -1
+    options = ReadOptions(dict(columns or {}), satellite, date_order, scale)
+    if options != NO_OPTIONS and not paths:
+        raise UsageError("--map, --satellite, --date-order and --scale describe files; name some")
+    stored = StoredAttempts(db, *period(since, until), where)
     downloader = Downloader(mirror, cache)
     tables = load_response(response, downloader)
     errors = []
     try:
         if paths:
-            derive_from_files(paths, ledger, tables, jobs)
-        else:
-            errors = derive_from_archives(ledger, tables, downloader, jobs)
+            derive_from_files(paths, options, stored, tables, jobs)
+        redo_outdated(stored, tables, downloader, jobs)
+        if not paths:
+            stored.store()  # What was redone stays, even if no archive can be reached.
+            errors = derive_from_archives(stored, tables, downloader, jobs)
     except KeyboardInterrupt:
-        ledger.store()
+        stored.store()
         raise
-    standings = [ledger.standings[flare_id] for flare_id in ledger.recorded]
+    recorded = [stored.attempts[flare_id] for flare_id in stored.recorded]
     listing_failures = Failure.NO_END_TIME, Failure.IMPOSSIBLE_TIMES
-    if errors and all(standing.failure in listing_failures for standing in standings):
+    if errors and all(attempt.failure in listing_failures for attempt in recorded):
         raise errors[0]
-    ledger.store()
-    failures = Counter(standing.failure for standing in standings if standing.failure)
+    stored.store()
+    failures = Counter(attempt.failure for attempt in recorded if attempt.failure)
     return DeriveSummary(
-        measured=len(standings) - failures.total(),
+        measured=len(recorded) - failures.total(),
         failed=dict(failures.most_common()),
-        unattempted=sum(ledger.current(flare) is None for flare in ledger.flares),
+        unattempted=sum(stored.current(flare) is None for flare in stored.flares),
         errors=tuple(dict.fromkeys(map(str, errors))),
+        outdated=sum(each.outdated and each.measured for each in stored.attempts.values()),
     )
-
-
-def as_paths(files: FilePath | Iterable[FilePath]) -> list[Path]:
-    listed = [files] if isinstance(files, str | os.PathLike) else files
-    return list(dict.fromkeys(Path(file).absolute() for file in listed))

@@ -12,9 +12,10 @@ from flarecat_catalog.progress import log, track
 from flarecat_ingest.fetching.download import Downloader
 from flarecat_ingest.xrs.archives import Archives, Opened, Search, days_of, megabytes_of
 from flarecat_ingest.xrs.attempt import Attempt
-from flarecat_ingest.xrs.ledger import Ledger
+from flarecat_ingest.xrs.from_files import reading_threads
 from flarecat_ingest.xrs.response import Response
-from flarecat_ingest.xrs.window import Failure, Flare
+from flarecat_ingest.xrs.stored import StoredAttempts
+from flarecat_ingest.xrs.window import Failure, Flare, spans_of
 
 DAY_S = 86_400
 LONG_BACKFILL_DAYS = 30
@@ -24,16 +25,16 @@ LONGEST_WAIT_S = 180 * DAY_S
 
 
 def derive_from_archives(
-    ledger: Ledger, response: Response, downloader: Downloader, jobs: int
+    stored: StoredAttempts, response: Response, downloader: Downloader, jobs: int
 ) -> list[FlarecatError]:
     """Work from the newest day back, and return the errors that were passed over."""
     now = time()
     by_day: dict[date, list[Flare]] = defaultdict(list)
-    for flare in reversed(ledger.flares):
-        if (old := ledger.current(flare)) and old.retry_after > now:
+    for flare in reversed(stored.flares):
+        if not _is_due(stored, flare, now):
             continue
         if flare.listing_failure:
-            ledger.record(Attempt(flare, flare.listing_failure), math.inf, response.sha256)
+            stored.record(Attempt(flare, flare.listing_failure), math.inf, response.sha256)
         else:
             by_day[days_of(flare)[0]].append(flare)
     if len(by_day) > LONG_BACKFILL_DAYS and "://" in (downloader.mirror or "://"):
@@ -47,26 +48,36 @@ def derive_from_archives(
 
     def search_day(flares: list[Flare]) -> list[tuple[Flare, Search]]:
         opened: Opened = {}
-        return [(f, archives.search(f, opened)._replace(curve=None)) for f in flares]
+        spans = spans_of(flares)
+        return [(f, archives.search(f, opened, spans)._replace(curve=None)) for f in flares]
 
-    parallel = Parallel(jobs, backend="threading", return_as="generator")
+    parallel = Parallel(reading_threads(jobs), backend="threading", return_as="generator")
     for day in track(parallel(map(delayed(search_day), by_day.values())), "Days", len(by_day)):
         for flare, search in day:
             tried = search.attempt or Attempt(flare, Failure.NO_LIGHT_CURVE)
             # A mirror that lacks a day, like a failed download, says nothing of the flare.
             known = search.attempt or (search.complete and downloader.mirror is None)
-            if known and _is_news(ledger, tried, search.complete):
+            old = stored.current(flare)
+            if old and old.outdated and old.measured and not tried.measured:
+                if known and search.complete:  # An older version's value is better than none.
+                    stored.postpone(flare, now + LONGEST_WAIT_S)
+            elif known and _is_news(stored, tried, search.complete):
                 retry_after = _retry_after(tried, now) if search.complete else now
-                ledger.record(tried, retry_after, response.sha256)
+                stored.record(tried, retry_after, response.sha256)
     return list(archives.errors.values())
 
 
-def _is_news(ledger: Ledger, tried: Attempt, complete: bool) -> bool:
+def _is_due(stored: StoredAttempts, flare: Flare, now: float) -> bool:
+    old = stored.current(flare)
+    return old is None or old.retry_after <= now or (old.outdated and old.retry_after == math.inf)
+
+
+def _is_news(stored: StoredAttempts, tried: Attempt, complete: bool) -> bool:
     if tried.outcome is Failure.NO_LIGHT_CURVE:
-        old = ledger.standings.get(tried.flare.flare_id)
+        old = stored.attempts.get(tried.flare.flare_id)
         return not (old and old.measured)
-    old = ledger.current(tried.flare)
-    return complete or not old or not (old.measured or old.failure == tried.outcome)
+    old = stored.current(tried.flare)
+    return complete or not old or old.outdated or not (old.measured or old.failure == tried.outcome)
 
 
 def _retry_after(tried: Attempt, now: float) -> float:

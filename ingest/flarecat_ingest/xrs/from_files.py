@@ -1,99 +1,126 @@
-"""Measure the flares that a user's light curves cover."""
+"""Measure the flares that light curves on disk cover."""
 
 import math
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
-from joblib import Parallel, delayed
+from joblib import Parallel, delayed, effective_n_jobs
 
 from flarecat_catalog.progress import track
+from flarecat_ingest.reading.isolation import MAX_HELPERS, exit_with_parent
 from flarecat_ingest.xrs.attempt import Attempt, attempt_all
 from flarecat_ingest.xrs.curve import LightCurve, join
-from flarecat_ingest.xrs.ledger import Ledger
 from flarecat_ingest.xrs.readers import read_light_curves
-from flarecat_ingest.xrs.readers.isolation import exit_with_parent
+from flarecat_ingest.xrs.readers.options import ReadOptions
 from flarecat_ingest.xrs.response import Response
-from flarecat_ingest.xrs.window import MAX_CADENCE_S, Flare, around
+from flarecat_ingest.xrs.stored import StoredAttempts
+from flarecat_ingest.xrs.window import MAX_CADENCE_S, Flare, around, spans_of
 
-# More samples than this are read a second time instead of being kept.
-KEPT_SAMPLES = 4_000_000
-# Fewer are measured before worker processes could start.
-PARALLEL_SAMPLES = 1_000_000
+# Files smaller than this are read side by side. A larger one is read alone, to bound memory.
+SMALL_FILE_BYTES = 8 << 20
 FLARES_PER_TASK = 500
+# Fewer are done before worker processes could start.
+MIN_TASKS_FOR_WORKERS = 6
 
 Task = tuple[LightCurve, list[Flare]]
 
 
-def derive_from_files(paths: Sequence[Path], ledger: Ledger, response: Response, jobs: int) -> None:
+def derive_from_files(
+    paths: Sequence[Path],
+    options: ReadOptions,
+    stored: StoredAttempts,
+    response: Response,
+    jobs: int,
+) -> None:
     """Every file is read before anything is stored, so that a bad one changes nothing."""
-    kept, samples, task_count = [], 0, 1
-    cutter = Cutter([f for f in ledger.flares if _open_to(ledger, f, cadence_s=0)])
-    for curve in _curves(track(paths, "Reading")):
-        response.table_for(curve)
-        samples += len(curve)
-        task_count += math.ceil(len(cutter.overlapping(curve)) / FLARES_PER_TASK)
-        kept.append(curve)
-        if samples > KEPT_SAMPLES:
-            kept.clear()
+    for tried in attempt_files(paths, options, stored.flares, stored, response, jobs):
+        if improves(stored, tried):
+            # The archives may have what this file lacked.
+            retry_after = math.inf if tried.measured else time.time()
+            stored.record(tried, retry_after, response.sha256, options)
 
-    def tasks() -> Iterator[Task]:
-        for curve in kept or _curves(paths):
-            flares = [f for f in cutter.overlapping(curve) if _open_to(ledger, f, curve.cadence_s)]
-            yield from cutter.tasks(curve, flares)
-        yield from cutter.tasks_across_files()
 
-    worthwhile = samples >= PARALLEL_SAMPLES and task_count > 3
-    parallel = Parallel(
-        jobs if worthwhile else 1,
+def attempt_files(
+    paths: Sequence[Path],
+    options: ReadOptions,
+    flares: list[Flare],
+    stored: StoredAttempts,
+    response: Response,
+    jobs: int,
+) -> list[Attempt]:
+    """Try each flare in each file that covers it and could add to what is stored."""
+    flares = [flare for flare in flares if _could_add(stored, flare, cadence_s=0)]
+    pairing, spans = _Pairing(flares), spans_of(flares)
+
+    def tasks(path: Path) -> Iterator[Task]:
+        for curve in read_light_curves(path, options, spans):
+            response.table_for(curve)
+            near = [f for f in pairing.overlapping(curve) if _could_add(stored, f, curve.cadence_s)]
+            yield from pairing.tasks(curve, near)
+
+    def attempt_file(path: Path) -> list[Attempt]:
+        return [tried for task in tasks(path) for tried in attempt_all(*task, response)]
+
+    large = {path for path in paths if path.is_file() and path.stat().st_size > SMALL_FILE_BYTES}
+    small = [path for path in paths if path not in large]
+    # Each thread waits for a helper process to read a file, and then measures its few flares.
+    threads = Parallel(reading_threads(jobs), backend="threading", return_as="generator")
+    found = list(track(threads(map(delayed(attempt_file), small)), "Files", len(small)))
+    parts = (task for path in paths if path in large for task in tasks(path))
+    found += track(_in_processes(parts, response, jobs), "Measuring")
+    found += [attempt_all(*task, response) for task in pairing.tasks_across_files()]
+    return [tried for attempts in found for tried in attempts]
+
+
+def _in_processes(tasks: Iterator[Task], response: Response, jobs: int) -> Iterator[list[Attempt]]:
+    """Thousands of short flares would keep threads waiting for the interpreter."""
+    first = list(islice(tasks, MIN_TASKS_FOR_WORKERS))
+    workers = Parallel(
+        jobs if len(first) == MIN_TASKS_FOR_WORKERS else 1,
         return_as="generator",
         max_nbytes=None,
         initializer=exit_with_parent,
     )
-    results = parallel(delayed(attempt_all)(*task, response) for task in tasks())
-    for attempts in track(results, "Measuring", task_count):
-        for tried in attempts:
-            if _improves(ledger, tried):
-                # The archives may have what this file lacked.
-                ledger.record(tried, math.inf if tried.measured else time.time(), response.sha256)
+    return workers(delayed(attempt_all)(*task, response) for task in chain(first, tasks))
 
 
-def _curves(paths: Iterable[Path]) -> Iterator[LightCurve]:
-    for path in paths:
-        yield from read_light_curves(path)
+def reading_threads(jobs: int) -> int:
+    return min(effective_n_jobs(jobs), MAX_HELPERS)
 
 
-def _open_to(ledger: Ledger, flare: Flare, cadence_s: float) -> bool:
-    """Whether a light curve of this cadence could add to what is stored."""
-    old = ledger.current(flare)
-    return not (old and old.measured and old.retry_after == math.inf) or _finer(
-        cadence_s, old.cadence_s
-    )
-
-
-def _improves(ledger: Ledger, tried: Attempt) -> bool:
-    old, cadence_s = ledger.current(tried.flare), tried.cadence_s or math.inf
+def improves(stored: StoredAttempts, tried: Attempt) -> bool:
+    old, cadence_s = stored.current(tried.flare), tried.cadence_s or math.inf
     if old is None:
         return True
     if tried.measured:
-        return _open_to(ledger, tried.flare, cadence_s)
-    return not old.measured and _finer(cadence_s, old.cadence_s)
+        return _could_add(stored, tried.flare, cadence_s)
+    return not old.measured and (old.outdated or _finer(cadence_s, old.cadence_s))
+
+
+def _could_add(stored: StoredAttempts, flare: Flare, cadence_s: float) -> bool:
+    """Whether a light curve of this cadence could add to what is stored."""
+    old = stored.current(flare)
+    if old is None or old.outdated or not old.measured or old.retry_after < math.inf:
+        return True
+    return _finer(cadence_s, old.cadence_s)
 
 
 def _finer(cadence_s: float, than_s: float) -> bool:
     return cadence_s < 0.9 * than_s
 
 
-class Cutter:
-    """Deals out flares to light curves that come in any order, and mends those they split."""
+class _Pairing:
+    """Pairs each flare with the light curve that covers it, joining two where it spans both."""
 
     def __init__(self, flares: list[Flare]) -> None:
         self._flares = flares
         self._firsts = np.array([flare.start for flare in flares]) - MAX_CADENCE_S
         self._lasts = np.array([flare.extended_end for flare in flares]) + MAX_CADENCE_S
-        self._split: dict[tuple[Flare, int, int], list[LightCurve]] = defaultdict(list)
+        self._parts: list[tuple[Flare, int, LightCurve]] = []  # With their file's cadence.
 
     def overlapping(self, curve: LightCurve) -> list[Flare]:
         touching = (self._firsts <= curve.seconds[-1]) & (self._lasts >= curve.seconds[0])
@@ -106,13 +133,16 @@ class Cutter:
                 inside.append(flare)
             else:
                 # A copy, since a view would keep the whole file in memory.
-                part = join([around(curve, flare)])
-                self._split[flare, curve.satellite, round(curve.cadence_s)].append(part)
+                self._parts.append((flare, round(curve.cadence_s), join([around(curve, flare)])))
         for first in range(0, len(inside), FLARES_PER_TASK):
             some = inside[first : first + FLARES_PER_TASK]
             last = max(flare.extended_end for flare in some)
             yield curve.between(some[0].start - MAX_CADENCE_S, last + MAX_CADENCE_S), some
 
     def tasks_across_files(self) -> Iterator[Task]:
-        for (flare, _, _), parts in self._split.items():
+        grouped: dict[tuple[Flare, int, int], list[LightCurve]] = defaultdict(list)
+        # Sorted, so that the result does not depend on which thread was first.
+        for flare, cadence, part in sorted(self._parts, key=lambda each: each[2].sources):
+            grouped[flare, part.satellite, cadence].append(part)
+        for (flare, _, _), parts in grouped.items():
             yield join(parts), [flare]

@@ -1,6 +1,5 @@
 """A flare's two channels, chosen background, temperature and emission measure."""
 
-from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -9,27 +8,23 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
-from flarecat_catalog.errors import FlarecatError, UsageError
-from flarecat_catalog.store import Database, reading
+from flarecat_catalog.errors import UsageError
+from flarecat_catalog.paths import FilePath, FilePaths
+from flarecat_catalog.store import Database
 from flarecat_ingest.fetching.download import Downloader
-from flarecat_ingest.xrs.archives import Archives
-from flarecat_ingest.xrs.attempt import Attempt, attempt
-from flarecat_ingest.xrs.curve import LightCurve, join
-from flarecat_ingest.xrs.derive import FilePath, as_paths
-from flarecat_ingest.xrs.ledger import listed_flares
-from flarecat_ingest.xrs.readers import read_light_curves
-from flarecat_ingest.xrs.response import Response, load_response
+from flarecat_ingest.xrs.attempt import Attempt
+from flarecat_ingest.xrs.curve import LightCurve
+from flarecat_ingest.xrs.flare_curve import find_curve
+from flarecat_ingest.xrs.response import Response
 from flarecat_ingest.xrs.tebbs import Measurement
 from flarecat_ingest.xrs.temperature import temperature_em
-from flarecat_ingest.xrs.window import Flare
 
-MARGIN_S = 600
 LONG_COLOUR, SHORT_COLOUR = "#d55e00", "#0072b2"
 
 
 def plot_flare(
     flare_id: int,
-    files: FilePath | Iterable[FilePath] = (),
+    files: FilePaths = (),
     *,
     output: FilePath | None = None,
     db: Database = None,
@@ -45,24 +40,15 @@ def plot_flare(
     formats = figure.canvas.get_supported_filetypes()
     if output is not None and Path(output).suffix[1:].lower() not in formats:
         raise UsageError(f"{output}: the name must end in an image format such as .png or .pdf")
-    flare, title, derived_from = _listed(flare_id, db)
-    downloader = Downloader(mirror, cache)
-    tables = load_response(response, downloader)
-    if paths := as_paths(files) or derived_from:
-        tried, curve = _from_files(paths, flare, tables)
-    else:
-        archives = Archives(downloader, tables)
-        tried, curve, _ = archives.search(flare, {})
-        if tried is None and archives.errors:
-            raise next(iter(archives.errors.values()))
-    if tried is None or curve is None:
-        raise FlarecatError(f"no light curve covers flare {flare_id}; name a file that does")
+    title, tried, curve, tables = find_curve(
+        flare_id, files, db, Downloader(mirror, cache), response
+    )
 
     flux_axes, *thermal_axes = figure.subplots(3, sharex=True, height_ratios=(3, 2, 2))
-    _draw_fluxes(flux_axes, _shown(curve, flare), tried)
+    _draw_fluxes(flux_axes, curve, tried)
     title += f", GOES-{tried.satellite} every {tried.cadence_s:g} s"
     if isinstance(tried.outcome, Measurement):
-        during = curve.between(flare.start, flare.extended_end)
+        during = curve.between(tried.flare.start, tried.flare.extended_end)
         _draw_thermal(thermal_axes, during, tried.outcome, tables)
     else:
         title += f"\nNot measured: {tried.outcome}"
@@ -73,43 +59,6 @@ def plot_flare(
     if output is not None:
         figure.savefig(Path(output), dpi=120)
     return figure
-
-
-def _listed(flare_id: int, db: Database) -> tuple[Flare, str, list[Path]]:
-    """The flare, its title, and the user's files that it was derived from, if they remain."""
-    with reading(db) as session:
-        frame = session.frame(
-            "select f.*, (select m.files from tebbs_measurements m join flare_ids j using "
-            "(flare_id) where j.current_id = f.flare_id order by m.failure is not null, "
-            "m.flare_id limit 1) as files from flare_ids i join adopted_flares f "
-            "on f.flare_id = i.current_id where i.flare_id = $1",
-            flare_id,
-        )
-    if frame.empty:
-        raise FlarecatError(f"the catalogue has no flare {flare_id}")
-    row = frame.astype(object).fillna("").iloc[0]
-    title = f"Flare {row.flare_id}: {row.goes_class} at {row.start_time:%Y-%m-%d %H:%M}"
-    paths = [Path(name) for name in row.files.splitlines()]
-    return listed_flares(frame)[0], title, paths if all(map(Path.is_file, paths)) else []
-
-
-def _from_files(
-    paths: list[Path], flare: Flare, response: Response
-) -> tuple[Attempt | None, LightCurve | None]:
-    parts: dict[tuple[int, int], list[LightCurve]] = {}
-    for path in paths:
-        for curve in read_light_curves(path):
-            if len(shown := _shown(curve, flare)):
-                parts.setdefault((round(curve.cadence_s), curve.satellite), []).append(
-                    join([shown])
-                )
-    finest_first = [join(parts[key]) for key in sorted(parts)]
-    found = [(tried, c) for c in finest_first if (tried := attempt(c, flare, response))]
-    return max(found, key=lambda pair: pair[0].measured) if found else (None, None)
-
-
-def _shown(curve: LightCurve, flare: Flare) -> LightCurve:
-    return curve.between(flare.start - MARGIN_S, flare.extended_end + MARGIN_S)
 
 
 def _draw_fluxes(axes: Axes, curve: LightCurve, tried: Attempt) -> None:

@@ -1,7 +1,6 @@
 """SolarSoft's response file: what each GOES detector reads from a plasma of each temperature."""
 
 import hashlib
-import os
 from dataclasses import dataclass, field
 from datetime import timedelta
 from pathlib import Path
@@ -9,10 +8,12 @@ from pathlib import Path
 import numpy as np
 
 from flarecat_catalog.errors import FlarecatError
+from flarecat_catalog.paths import FilePath
 from flarecat_catalog.period import utc_now
+from flarecat_catalog.scale import OPERATIONAL_LONG, OPERATIONAL_SHORT
 from flarecat_ingest.fetching.download import Downloader, DownloadError, mirror_path
+from flarecat_ingest.reading.isolation import isolated
 from flarecat_ingest.xrs.curve import Floats, LightCurve
-from flarecat_ingest.xrs.readers.isolation import isolated
 from flarecat_ingest.xrs.readers.limits import open_fits, refusing
 
 URL = (
@@ -20,6 +21,8 @@ URL = (
     "goes_chianti_response_latest.fits"
 )
 RECHECK_AFTER = timedelta(days=30)
+# Up to here the response goes with the fluxes as recorded, and later with the true ones.
+LAST_RESPONSE_AS_RECORDED = 7
 
 # The last axis of a table.
 RATIO, TEMPERATURE_MK, LONG_FLUX_PER_EM = range(3)
@@ -41,7 +44,7 @@ class Response:
         return self.tables[curve.satellite]
 
 
-def load_response(path: str | os.PathLike[str] | None, downloader: Downloader) -> Response:
+def load_response(path: FilePath | None, downloader: Downloader) -> Response:
     """From `path`, else the mirror or the publisher, else the cache however old it is."""
     if path is not None:
         return read_response(Path(path))
@@ -58,7 +61,9 @@ def load_response(path: str | os.PathLike[str] | None, downloader: Downloader) -
 
 def read_response(path: Path) -> Response:
     with refusing(path, "a GOES response file"):
-        return Response(isolated(_tables, path), hashlib.sha256(path.read_bytes()).hexdigest())
+        return Response(
+            isolated(_tables, path.absolute()), hashlib.sha256(path.read_bytes()).hexdigest()
+        )
 
 
 def _tables(path: Path) -> dict[int, Floats]:
@@ -69,6 +74,8 @@ def _tables(path: Path) -> dict[int, Floats]:
             short, long, temperature = (
                 np.asarray(row[name], np.float64) for name in ("FSHORT_COR", "FLONG_COR", "TEMP_MK")
             )
+            if row["SAT"] <= LAST_RESPONSE_AS_RECORDED:  # Our light curves are all true.
+                short, long = short / OPERATIONAL_SHORT, long / OPERATIONAL_LONG
             per_em = long * 10 ** (49 - float(row["ALOG10EM"]))
             table = np.column_stack([short / long, temperature, per_em])
             rising = len(table) > 1 and (np.diff(table[:, :LONG_FLUX_PER_EM], axis=0) > 0).all()

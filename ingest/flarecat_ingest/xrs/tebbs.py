@@ -16,6 +16,9 @@ from flarecat_ingest.xrs.temperature import (
 )
 from flarecat_ingest.xrs.window import Failure, Flare, Unmeasurable, nearest, sound_samples
 
+# Raise this when a change alters results, and `derive` will redo what is stored.
+TEBBS_VERSION = 2
+
 # Below this the short channel reads next to nothing, and EM can come out at any size.
 HOT_MK = 4.0
 RISE_TOLERANCE = 0.07
@@ -46,6 +49,9 @@ class Measurement(NamedTuple):
     rise_test: bool
     onset_test: bool
     rise_samples: int
+    # The first and last sample that could set the peaks. These two are not stored.
+    first_time: float
+    last_time: float
 
 
 def tebbs(window: LightCurve, flare: Flare, table: Floats) -> Measurement:
@@ -99,6 +105,8 @@ def tebbs(window: LightCurve, flare: Flare, table: Floats) -> Measurement:
         float(best[1]),
         *flags,
         len(rise),
+        float(body.seconds[0]),
+        float(body.seconds[-1]),
     )
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from flarecat_ingest.xrs.curve import ECLIPSED, SATURATED, LightCurve
+from flarecat_ingest.xrs.curve import ECLIPSED, SATURATED, Floats, LightCurve
 
 EXTENSION = 0.2  # Of the duration, after the end.
 MAX_DURATION_S = 86_400
@@ -61,6 +61,18 @@ class Flare(NamedTuple):
 def around(curve: LightCurve, flare: Flare) -> LightCurve:
     """The flare, its extension, and a margin that holds the samples nearest to both ends."""
     return curve.between(flare.start - MAX_CADENCE_S, flare.extended_end + MAX_CADENCE_S)
+
+
+def spans_of(flares: list[Flare]) -> Floats:
+    """The times that measuring these flares takes, as rows of (first, last), in order and apart."""
+    if not flares:
+        return np.empty((0, 2))
+    # Enough samples to show the cadence, even of a file that the flare only just enters.
+    margin = 5 * MAX_CADENCE_S
+    firsts = np.sort([flare.start for flare in flares]) - margin
+    lasts = np.sort([flare.extended_end for flare in flares]) + margin
+    apart = firsts[1:] > lasts[:-1]
+    return np.column_stack([firsts[np.r_[True, apart]], lasts[np.r_[apart, True]]])
 
 
 def covers(window: LightCurve, flare: Flare) -> bool:

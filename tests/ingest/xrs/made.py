@@ -8,8 +8,9 @@ import h5py
 import numpy as np
 import pandas as pd
 from astropy.io import fits
+from scipy.io import netcdf_file
 
-from flarecat_ingest.xrs.curve import light_curve
+from flarecat_ingest.xrs.curve import make_curve
 from flarecat_ingest.xrs.window import Flare
 
 START = datetime(2022, 3, 4, 12)
@@ -68,7 +69,7 @@ FLARE = Flare(1, epoch(START), epoch(START + DURATION), PEAK_FLUX_WM2)
 
 
 def curve_of(frame, satellite=16, **extra):
-    return light_curve(satellite, "made", frame.seconds, frame.short, frame.long, **extra)
+    return make_curve(satellite, "made", frame.seconds, frame.short, frame.long, **extra)
 
 
 def table_of(frame, satellite=16):
@@ -128,6 +129,65 @@ def write_sdac(path, frame, telescope="GOES 15", spelling="%d/%m/%Y", status=((0
     Path(path).parent.mkdir(parents=True, exist_ok=True)
     fits.HDUList([primary, *tables]).writeto(path)
     return Path(path)
+
+
+def operational(frame):
+    return frame.assign(short=frame.short * 0.85, long=frame.long * 0.7)
+
+
+def write_ngdc(path, frame, flags=0):
+    """NGDC's monthly netCDF-3."""
+    frame = operational(frame).fillna(-99999)
+    columns = {"time_tag": frame.seconds * 1000, "A_AVG": frame.short, "B_AVG": frame.long}
+    with netcdf_file(path, "w") as file:
+        file.satellite_id = "GOES-15"
+        file.createDimension("record", len(frame))
+        for name, values in (columns | {"A_QUAL_FLAG": 0, "B_QUAL_FLAG": flags}).items():
+            file.createVariable(name, "d", ["record"])[:] = values
+        file.variables["time_tag"].units = "milliseconds since 1970-01-01 00:00:00.0 UTC"
+    return Path(path)
+
+
+def ngdc_csv(frame, flags=0):
+    table = table_of(operational(frame).fillna(-99999)).drop(columns="satellite")
+    table = table.set_axis(["time_tag", "A_AVG", "B_AVG"], axis=1)
+    notes = '  A_AVG:description = "Short, in one minute" ;\n' * 160
+    rows = table.assign(A_QUAL_FLAG=0, B_QUAL_FLAG=flags).to_csv(index=False)
+    return f'{notes}  :satellite_id = "GOES-15" ;\ndata:\n{rows}'
+
+
+def solarsoft_text(frame, written_on):
+    """With the columns of T, EM and derivatives that SolarSoft adds."""
+    names = "1.0 - 8.0 A", "0.5 - 4.0 A", "Emission Meas", "Temp", "1.0 - 8.0 A", "0.5 - 4.0 A"
+    units = "watts/m^2", "watts/m^2", "10^49/cm^3", "MK", "watts/m^2/s", "watts/m^2/s"
+
+    def line(first, *cells):
+        return first.ljust(25) + "".join(cell.rjust(15) for cell in cells)
+
+    rows = [
+        line(f"{time:%e-%b-%Y %H:%M:%S}.000", f"{long:.7e}", f"{short:.7e}", "0.1", "4.0", "0", "0")
+        for time, short, long, _ in table_of(frame).itertuples(index=False)
+    ]
+    notes = (
+        "GOES data for time interval:  4-Mar-2022 12:00:00.000 to  4-Mar-2022 12:10:00.000\n"
+        f"Current time:  {written_on} 09:00:00.00\nGOES archive: SDAC\nData Type: GOES15 1 min\n"
+        "Background is not subtracted.\n"
+    )
+    header = line("Time at center of bin", *names), line(" " * 85, "Derivative", "Derivative")
+    return "\n".join([notes, *header, line("", *units), "", *rows, ""])
+
+
+def swpc_list(frame):
+    rows = [
+        f"{time:%Y %m %d  %H%M}   59642  {time.minute * 60:5}     {short:.7e}    {long:.7e}\n"
+        for time, short, long, _ in table_of(operational(frame)).itertuples(index=False)
+    ]
+    return (
+        ":Data_list: 20220304_Gp_xr_1m.txt\n# Label: Short = 0.05- 0.4 nanometer\n"
+        "# Label: Long  = 0.1 - 0.8 nanometer\n# Source: GOES-15\n"
+        "#                 Modified Seconds\n# UTC Date  Time   Julian  of the\n"
+        "# YR MO DA  HHMM    Day     Day       Short       Long\n#---------\n"
+    ) + "".join(rows)
 
 
 def live_feed(frame, satellite=18):

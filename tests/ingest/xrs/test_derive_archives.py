@@ -5,9 +5,11 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from flarecat_catalog import store
 from flarecat_catalog.errors import FlarecatError
 from flarecat_ingest.fetching import download
-from flarecat_ingest.xrs import archives, from_archives, ledger
+from flarecat_ingest.xrs import archives, from_archives
+from flarecat_ingest.xrs import stored as storing
 from flarecat_ingest.xrs.archives import LIVE, SDAC, Series
 from flarecat_ingest.xrs.derive import derive
 from flarecat_ingest.xrs.plot import plot_flare
@@ -185,13 +187,13 @@ def test_a_killed_run_resumes(run, publish, publisher, list_flares, stored, monk
         publish(made.samples(day))
     search = archives.Archives.search
 
-    def die_at_the_oldest(self, flare, opened):
+    def die_at_the_oldest(self, flare, *rest):
         if flare.flare_id == 1:
             raise SystemExit
-        return search(self, flare, opened)
+        return search(self, flare, *rest)
 
     with monkeypatch.context() as patch, pytest.raises(SystemExit):
-        patch.setattr(ledger, "STORE_EVERY_S", 0)
+        patch.setattr(storing, "STORE_EVERY_S", 0)
         patch.setattr(archives.Archives, "search", die_at_the_oldest)
         run(jobs=1)
     assert stored().flare_id.tolist() == [2, 3]
@@ -229,3 +231,22 @@ def test_the_real_mirror(db, cli, shared_data, stored):
     assert derive(db=db, mirror=shared_data / "mirror").measured == 2
     assert stored()[["satellite", "cadence_s"]].to_numpy().tolist() == [[15, 2.05], [16, 60]]
     assert stored().tmax_mk[0] == pytest.approx(12.018, rel=0.01)
+
+
+def test_an_older_versions_values_are_redone_from_the_cache_or_the_archives(
+    db, run_on_publishers, publish, publisher, list_flares, stored, tmp_path
+):
+    list_flares(*DAYS)
+    urls = [publish(made.samples(day)) for day in DAYS]
+    run_on_publishers()
+    right = stored().tmax_mk.tolist()
+    with store.writing(db) as session:
+        session.execute("update tebbs_measurements set tebbs_version = 1, tmax_mk = 5")
+    for url in urls[1:]:
+        (tmp_path / "cache" / download.mirror_path(url)).unlink()
+    (publisher.root / download.mirror_path(urls[2])).unlink()
+    assert run_on_publishers().outdated == 1
+    assert stored().tmax_mk.tolist() == [*right[:2], 5]
+    assert [path[-18:] for path in publisher.requests if path.endswith(".nc")] == [urls[1][-18:]]
+    assert stored().files.tolist() == urls
+    assert (run_on_publishers().outdated, publisher.requests) == (1, [])

@@ -1,13 +1,16 @@
+import os
 from datetime import datetime, timedelta
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
+import flarecat
 from flarecat_catalog import store
 from flarecat_catalog.errors import FlarecatError, UsageError
 from flarecat_catalog.query import sql
-from flarecat_ingest.xrs import from_files, ledger
+from flarecat_ingest.xrs import from_files
+from flarecat_ingest.xrs import stored as storing
 from flarecat_ingest.xrs.derive import derive
 from flarecat_ingest.xrs.plot import plot_flare
 from tests.ingest.xrs import made
@@ -64,11 +67,11 @@ def test_only_better_data_replaces_what_is_stored(run, list_flares, stored):
         assert [Path(name).stem for name in stored().files] == [kept]
 
 
-@pytest.mark.parametrize("kept_samples", [0, 10**6])
+@pytest.mark.parametrize("small_file_bytes", [0, 10**6])
 def test_files_in_any_order_are_joined_across_midnight(
-    run, list_flares, stored, monkeypatch, kept_samples
+    run, list_flares, stored, monkeypatch, small_file_bytes
 ):
-    monkeypatch.setattr(from_files, "KEPT_SAMPLES", kept_samples)
+    monkeypatch.setattr(from_files, "SMALL_FILE_BYTES", small_file_bytes)
     list_flares(start := datetime(2022, 3, 4, 23, 55))
     frame = made.samples(start)
     late, early = made.write_netcdf("late.nc", frame[600:]), made.write_csv("early", frame[:600])
@@ -114,7 +117,7 @@ def test_since_and_until_bound_the_start(run, list_flares, stored):
 
 
 def test_a_bad_file_among_good_ones_changes_nothing(run, list_flares, stored, monkeypatch):
-    monkeypatch.setattr(ledger, "STORE_EVERY_S", 0)
+    monkeypatch.setattr(storing, "STORE_EVERY_S", 0)
     list_flares()
     Path("bad.nc").write_bytes(made.write_netcdf("a.nc", made.samples()).read_bytes()[:3000])
     with pytest.raises(FlarecatError, match=r"bad\.nc: cannot be read"):
@@ -123,7 +126,8 @@ def test_a_bad_file_among_good_ones_changes_nothing(run, list_flares, stored, mo
 
 
 def test_worker_processes_give_the_same_rows(db, run, list_flares, stored, monkeypatch):
-    monkeypatch.setattr(from_files, "PARALLEL_SAMPLES", 0)
+    monkeypatch.setattr(from_files, "SMALL_FILE_BYTES", 0)
+    monkeypatch.setattr(from_files, "MIN_TASKS_FOR_WORKERS", 2)
     monkeypatch.setattr(from_files, "FLARES_PER_TASK", 2)
     days = [made.START + timedelta(days=n) for n in range(5)]
     list_flares(*days)
@@ -158,3 +162,73 @@ def test_the_plot_command(db, cli, list_flares, response_file):
     assert "no light curve covers flare 2" in cli("plot", 2, *options).stderr
     assert "has no flare 3" in cli("plot", 3, *options).stderr
     assert cli("plot", 1, *options, "--output", "a.doc").exit_code == 2
+
+
+def goes_7_file(path="go0719910304.fits", start=datetime(1991, 3, 4, 12)):
+    """GOES-7 recorded the very fluxes that its row of the response gives for the made flare."""
+    frame = made.samples(start)
+    true = frame.assign(short=frame.short / 0.85, long=frame.long / 0.7)
+    return made.write_sdac(path, true, "GOES 7")
+
+
+def test_goes_7_follows_solarsoft(run, list_flares, stored):
+    list_flares(datetime(1991, 3, 4, 12))
+    run(goes_7_file())
+    assert stored().tmax_mk[0] == pytest.approx(made.TMAX_MK, rel=0.03)
+    assert stored().emmax_1e49[0] == pytest.approx(made.EMMAX_1E49, rel=0.03)
+    assert stored().net_long_flux_wm2[0] == pytest.approx(made.PEAK_FLUX_WM2 / 0.7, rel=0.03)
+
+
+def test_an_older_versions_values_are_redone_from_their_files_or_kept(
+    db, run, list_flares, stored, tmp_path
+):
+    days = [made.START + timedelta(days=n) for n in range(4)]
+    list_flares(*days)
+    tables = [made.table_of(made.samples(day)).rename(columns={"time": "t"}) for day in days]
+    for n, table in enumerate(tables):
+        table.to_csv(f"{n}.csv", index=False)
+    run(*(f"{n}.csv" for n in range(4)), columns={"t": "time"})
+    right = stored()
+    execute(db, "update tebbs_measurements set tebbs_version = 1, tmax_mk = 5")
+    Path("1.csv").unlink()
+    Path("2.csv").write_text("<html>")
+    with_gap(made.samples(days[3])).pipe(made.table_of).rename(columns={"time": "t"}).to_csv(
+        "3.csv"
+    )
+    summary = run(mirror=tmp_path)
+    assert (summary.measured, summary.outdated) == (1, 3)
+    assert stored().tmax_mk.tolist() == [right.tmax_mk[0], 5, 5, 5]
+    pd.testing.assert_frame_equal(stored()[:1], right[:1])
+
+
+def test_where_and_the_files_options_on_the_command_line(
+    db, cli, list_flares, stored, response_file
+):
+    list_flares(made.START, NEXT_DAY)
+    table = made.table_of(pd.concat([made.samples(), made.samples(NEXT_DAY)])).iloc[:, :3]
+    table.set_axis(["t", "a", "b"], axis=1).to_csv(
+        path := os.fsdecode(b"caf\xe9.csv"), date_format="%d/%m/%Y %T"
+    )
+    command = "derive", path, "--db", db, "--response", response_file, "--satellite", 18
+    command += "--map", "t=time", "--map", "a=short_flux_wm2", "--map", "b=long_flux_wm2"
+    command += "--date-order", "dmy", "--where"
+    assert cli(*command, "nonsense > 1").exit_code == 1
+    assert cli(*command, "true); delete from adopted_flares; select (1").exit_code == 1
+    assert cli(*command, "start_time > '2022-03-05' -- the second").exit_code == 0
+    assert stored()[["flare_id", "satellite"]].to_numpy().tolist() == [[2, 18]]
+    assert stored().files[0].endswith(r"caf\xe9.csv")
+
+
+def test_light_curve_gives_the_stored_peaks(db, run, list_flares, stored, response_file):
+    list_flares(made.START, NEXT_DAY)
+    frame = pd.concat([made.samples(), with_gap(made.samples(NEXT_DAY))])
+    made.table_of(frame).drop(columns="satellite").to_csv("a.csv")
+    run("a.csv", satellite=16)
+    curve, row = flarecat.light_curve(1, db=db, response=response_file), stored().iloc[0]
+    assert (curve.temperature_mk.max(), curve.em_1e49.max()) == (row.tmax_mk, row.emmax_1e49)
+    assert curve.time[curve.temperature_mk.idxmax()] == row.tmax_time
+    assert curve.long_flux_wm2.max() == pytest.approx(made.PEAK_FLUX_WM2)
+    assert curve.attrs["long_background_wm2"] == row.long_background_wm2
+    failed = flarecat.light_curve(2, db=db, response=response_file)
+    assert (failed.attrs["failure"], failed.temperature_mk.count()) == ("gap", 0)
+    assert failed.long_flux_wm2.count() > 1000

@@ -11,22 +11,36 @@ import numpy as np
 import pandas as pd
 import pytest
 from astropy.io import fits
+from astropy.table import Table
+from astropy.units import Unit
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from flarecat_catalog.errors import FlarecatError
+from flarecat_ingest.reading import isolation
 from flarecat_ingest.xrs.curve import ECLIPSED, MISSING, SATURATED, join
 from flarecat_ingest.xrs.readers import (
     is_light_curve,
-    isolation,
     limits,
     parquet,
     read_light_curves,
 )
+from flarecat_ingest.xrs.readers.options import ReadOptions
+from flarecat_ingest.xrs.window import Flare, around, spans_of
 from tests.ingest.xrs import made
 
 FRAME = made.samples(cadence=60, before=0, after=600)
 TABLE = made.table_of(FRAME)
+GOES_15 = ("sdac", "netcdf-3", "solarsoft", "solarsoft before 2020", "swpc list", "ngdc csv")
+
+
+def in_nanowatts():
+    table = Table.from_pandas(TABLE.astype({"time": str}))
+    for name in "short_flux_wm2", "long_flux_wm2":
+        table[name] = (table[name] * Unit("W/m2")).to("nW/m2")
+    return table
+
+
 WRITERS = {
     "netcdf": lambda path: made.write_netcdf(path, FRAME),
     "sdac": lambda path: made.write_sdac(path, FRAME),
@@ -41,6 +55,18 @@ WRITERS = {
         time=TABLE.time.dt.tz_localize("UTC").dt.tz_convert("Asia/Tokyo")
     ).to_parquet(path),
     "parquet of text": lambda path: TABLE.astype(str).to_parquet(path),
+    "excel": lambda path: TABLE.to_excel(path, engine="openpyxl"),
+    "spaces": lambda path: path.write_text(TABLE.to_string(float_format=str)),
+    "ecsv": lambda path: in_nanowatts().write(path, format="ascii.ecsv"),
+    "votable": lambda path: in_nanowatts().write(path, format="votable"),
+    "fits table": lambda path: in_nanowatts().write(path, format="fits"),
+    "netcdf-3": lambda path: made.write_ngdc(path, FRAME),
+    "solarsoft": lambda path: path.write_text(made.solarsoft_text(FRAME, "3-Feb-2023")),
+    "solarsoft before 2020": lambda path: path.write_text(
+        made.solarsoft_text(made.operational(FRAME), "3-Feb-2016")
+    ),
+    "swpc list": lambda path: path.write_text(made.swpc_list(FRAME)),
+    "ngdc csv": lambda path: path.write_text(made.ngdc_csv(FRAME)),
     "exponents": lambda path: TABLE.assign(satellite="1.6E+01").to_csv(path),
     "time as the index": lambda path: TABLE.set_index("time").rename_axis(None).to_csv(path),
     "date and time apart": lambda path: TABLE.assign(
@@ -49,16 +75,19 @@ WRITERS = {
 }
 
 
-def read(path):
-    return list(read_light_curves(Path(path)))
+def read(path, **options):
+    return list(read_light_curves(Path(path), ReadOptions(**options)))
 
 
 @pytest.mark.parametrize("kind", WRITERS)
-def test_every_format_gives_the_same_true_fluxes(kind, tmp_path):
+@pytest.mark.parametrize("pack", [bytes, gzip.compress], ids=["plain", "gzipped"])
+def test_every_format_gives_the_same_true_fluxes(kind, pack, tmp_path):
     WRITERS[kind](path := tmp_path / "no_suffix")
+    path.write_bytes(pack(path.read_bytes()))
     [curve] = read(path)
     assert is_light_curve(path)
-    assert (curve.satellite, curve.cadence_s) == ({"sdac": 15, "live": 18}.get(kind, 16), 60)
+    assert curve.satellite == (15 if kind in GOES_15 else 18 if kind == "live" else 16)
+    assert curve.cadence_s == 60
     np.testing.assert_array_equal(curve.seconds, FRAME.seconds)
     np.testing.assert_allclose([curve.short, curve.long], [FRAME.short, FRAME.long], rtol=1e-6)
 
@@ -126,7 +155,7 @@ def test_sunpy_names_and_a_satellite_in_the_file_name():
         (TABLE.assign(xrsb=1e-6), "long_flux_wm2 and xrsb hold the same thing"),
         (TABLE.assign(long_flux_wm2=["1e-6"] * 9 + ["big"]), "line 11: cannot read long 'big'"),
         (TABLE.assign(long_flux_wm2=TABLE.long_flux_wm2 * 1e9), "too large to be in W/m²"),
-        (TABLE.assign(time=TABLE.time.dt.strftime("%d/%m/%Y %H:%M")), "write dates as YYYY-MM-DD"),
+        (TABLE.assign(time=TABLE.time.dt.strftime("%d/%m/%Y %H:%M")), "--date-order"),
         (TABLE.assign(time=TABLE.time.dt.date), "same time as another"),
         (TABLE.assign(time=TABLE.time.mask(TABLE.index == 3)), "line 5: a flux but no time"),
         (TABLE.assign(satellite=1.6), "satellite 1.6 is no GOES number"),
@@ -173,7 +202,7 @@ def test_a_small_netcdf_cannot_claim_more_than_it_holds(options, message):
         ("netcdf", "limits.MAX_FILE_BYTES"),
         ("parquet", "parquet.MAX_ROWS"),
         ("parquet", "parquet.MAX_ROW_GROUP_BYTES"),
-        ("csv", "text.MAX_TEXT_BYTES"),
+        ("csv", "table.MAX_TABLE_BYTES"),
     ],
 )
 def test_limits_are_enforced(kind, limit, monkeypatch, tmp_path):
@@ -215,13 +244,86 @@ def test_a_library_that_crashes_or_takes_all_memory_is_a_refusal(misread, capfd)
     assert capfd.readouterr().err == ""
 
 
-def test_compressed_fits_is_never_unpacked(tmp_path):
-    (tmp_path / "a.gz").write_bytes(gzip.compress(made.write_sdac("a.fits", FRAME).read_bytes()))
-    with pytest.raises(ValueError, match="uncompressed"), limits.open_fits(tmp_path / "a.gz"):
-        pass
+@pytest.mark.parametrize("kind", ["netcdf", "sdac", "parquet", "csv"])
+def test_a_small_gzip_file_cannot_unpack_past_the_limit(kind, tmp_path):
+    WRITERS[kind](path := tmp_path / "a")
+    megabyte = gzip.compress(bytes(1 << 20))
+    path.write_bytes(gzip.compress(path.read_bytes()) + megabyte * 2000)
+    with pytest.raises(FlarecatError, match="over the limit"):
+        read(path)
 
 
-@pytest.mark.parametrize("kind", ["netcdf", "sdac", "live", "csv", "parquet"])
+@pytest.mark.parametrize(
+    ("name", "satellite", "start", "short", "long"),
+    [
+        ("g15_xrs_1m_20170701_20170731.nc", 15, "2017-07-01", 2e-9 / 0.85, 1e-7 / 0.7),
+        ("20130228_Gp_xr_1m.txt", 15, "2013-02-28", 2e-9 / 0.85, 2.5e-7 / 0.7),
+        ("ssw_goes_curve.txt", 15, "2013-11-09 06:22:00.5", 7e-9, 8.9e-7),
+        ("curve_other_names_g18.csv", 18, "2026-02-26 14:01", 3.4e-8, 7.5e-7),
+    ],
+)
+def test_publishers_older_formats(name, satellite, start, short, long):
+    path = Path(__file__).with_name("samples") / name
+    [curve] = read(path)
+    assert is_light_curve(path)
+    assert (curve.satellite, curve.seconds[0]) == (satellite, pd.Timestamp(start).timestamp())
+    assert (curve.short[0], curve.long[0]) == pytest.approx((short, long), rel=1e-6, abs=0)
+
+
+def test_options_say_what_a_file_does_not():
+    table = made.table_of(made.operational(FRAME)).drop(columns="satellite")
+    table["time"] = table.time.dt.strftime("%d/%m/%Y %H:%M")
+    table.set_axis(["when", "ch2", "ch1"], axis=1).to_csv("g16.csv", index=False)
+    with pytest.raises(FlarecatError, match=r"has when, ch2, ch1\. Name them with --map"):
+        read("g16.csv")
+    names = {"when": "time", "ch2": "short_flux_wm2", "CH1": "long"}
+    [curve] = read("g16.csv", columns=names, satellite=15, date_order="dmy", scale="operational")
+    assert (curve.satellite, curve.seconds[0]) == (15, FRAME.seconds[0])
+    np.testing.assert_allclose(curve.long, FRAME.long)
+    with pytest.raises(FlarecatError, match="says GOES-16, but --satellite says 18"):
+        read(made.write_netcdf("a.nc", FRAME), satellite=18)
+    with pytest.raises(FlarecatError, match="swapped"):
+        read("g16.csv", columns=names | {"ch2": "long", "CH1": "short"}, date_order="dmy")
+
+
+def test_quality_flags_and_fill_values_of_the_older_formats():
+    frame = FRAME.assign(long=FRAME.long.mask(FRAME.index == 9))
+    flags = [0, 4096, 0, 0, 0, 0, 0, 0, 0, 0]
+    Path("a.csv").write_text(made.ngdc_csv(frame, flags))
+    for path in made.write_ngdc("a.nc", frame, flags), "a.csv":
+        assert np.flatnonzero(read(path)[0].faults).tolist() == [1, 9]
+
+
+def test_a_curve_without_its_background_is_refused():
+    Path("a.txt").write_text(made.solarsoft_text(FRAME, "3-Feb-2023").replace("is not", "is"))
+    with pytest.raises(FlarecatError, match="subtracted already"):
+        read("a.txt")
+
+
+@pytest.mark.parametrize("format", ["fits", "votable", "ascii.ecsv", "ascii.csv"])
+def test_a_flare_list_is_no_light_curve_even_with_both_channels(format):
+    listed = {"start_time": ["2022-03-04T12:00"], "xrsa_flux": [1e-7], "xrsb_flux": [1e-6]}
+    Table(listed).write(path := Path("list"), format=format)
+    assert not is_light_curve(path)
+    with pytest.raises(FlarecatError, match=r"has start_time, xrsa_flux, xrsb_flux. `import`"):
+        read(path)
+
+
+@given(st.lists(st.tuples(st.integers(-1500, 4500), st.integers(1, 900)), max_size=4))
+@settings(max_examples=25)
+def test_reading_only_the_flares_spans_gives_their_very_samples(tmp_path_factory, listed):
+    path = made.write_netcdf(tmp_path_factory.mktemp("day") / "a.nc", made.samples(cadence=10))
+    start = made.FLARE.start
+    flares = [Flare(0, start + at, start + at + length, 1e-6) for at, length in listed]
+    [whole], [part] = read(path), read_light_curves(path, spans=spans_of(flares))
+    assert part.seconds[[0, -1]].tolist() == whole.seconds[[0, -1]].tolist()
+    for flare in flares:
+        np.testing.assert_array_equal(around(part, flare).long, around(whole, flare).long)
+
+
+@pytest.mark.parametrize(
+    "kind", ["netcdf", "sdac", "live", "csv", "parquet", "netcdf-3", "swpc list"]
+)
 def test_a_damaged_file_gives_a_curve_or_a_refusal(kind, tmp_path):
     WRITERS[kind](path := tmp_path / "a")
     whole = path.read_bytes()

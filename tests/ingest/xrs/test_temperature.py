@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from scipy.io import readsav
 
 from flarecat_catalog.errors import FlarecatError
-from flarecat_ingest.xrs.curve import light_curve
+from flarecat_ingest.xrs.curve import make_curve
 from flarecat_ingest.xrs.readers import read_light_curves
 from flarecat_ingest.xrs.response import read_response
 from flarecat_ingest.xrs.temperature import temperature_em
@@ -14,7 +14,7 @@ from tests.ingest.xrs import made
 
 
 def invert(response, short, long, satellite=16, **extra):
-    curve = light_curve(satellite, "made", 1 + np.arange(len(short)), short, long, **extra)
+    curve = make_curve(satellite, "made", 1 + np.arange(len(short)), short, long, **extra)
     return temperature_em(curve, response.table_for(curve))
 
 
@@ -64,7 +64,11 @@ def test_every_row_of_the_real_response_inverts_its_own_fluxes(shared_data, real
     rows = fits.getdata(next(shared_data.glob("mirror/sohoftp*/**/*.fits")))
     assert sorted(real_response.tables) == list(range(1, 20))
     for row in rows:
-        fluxes = (row[name][20:90] * 1e-6 for name in ("FSHORT_COR", "FLONG_COR"))
+        # The rows of GOES-1 to 7 go with the fluxes as recorded, which readers divide by these.
+        factors = (0.85, 0.7) if row["SAT"] <= 7 else (1, 1)
+        fluxes = (
+            np.array([row["FSHORT_COR"], row["FLONG_COR"]])[:, 20:90] * 1e-6 / np.c_[list(factors)]
+        )
         pair = row["A_PRIM"] - 1 + 2 * (row["B_PRIM"] - 1)
         temperature, em = invert(real_response, *fluxes, row["SAT"], detectors=pair)
         np.testing.assert_allclose(temperature, row["TEMP_MK"][20:90], rtol=1e-4)

@@ -8,23 +8,34 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from flarecat_ingest.reading.tables import plain_name
-from flarecat_ingest.xrs.readers.columns import is_wide
+from flarecat_catalog.errors import FlarecatError
+from flarecat_ingest.reading import files
+from flarecat_ingest.reading.tables import read_table, text_header
+from flarecat_ingest.xrs.readers.columns import KNOWN_NAMES, holds_light_curve
 from flarecat_ingest.xrs.readers.limits import check_file_size, refusing
+from flarecat_ingest.xrs.readers.options import NO_OPTIONS, ReadOptions
 
 if TYPE_CHECKING:
-    from flarecat_ingest.xrs.curve import LightCurve
+    from flarecat_ingest.xrs.curve import Floats, LightCurve
 
-_SIGNATURES = {b"\x89HDF": "netcdf", b"SIMPLE ": "sdac", b"PAR1": "parquet"}
-_HEAD_BYTES = 16_384
+_SDAC_CARDS = re.compile(rb"EXTNAME = 'FLUXES|NAXIS2  = +3 .*TIMEZERO=", re.DOTALL)
+# A column's name, as JSON, VOTable, FITS and ECSV declare it.
+_DECLARED_NAME = re.compile(
+    r'"([^"]*)"\s*:|\bname="([^"]*)"|TTYPE\d+ *= \'([^\']*)|name: ([^,\n]*)'
+)
 
 
-def read_light_curves(path: Path) -> Iterator[LightCurve]:
-    """One curve for each satellite; a long Parquet file comes in several parts."""
+def read_light_curves(
+    path: Path, options: ReadOptions = NO_OPTIONS, spans: Floats | None = None
+) -> Iterator[LightCurve]:
+    """One curve for each satellite; a long Parquet file comes in several parts.
+
+    `spans` (see `window.spans_of`) are the times that matter. A reader may leave out the others.
+    """
     with refusing(path, "a light curve"):
+        reader = import_module(f"{__name__}.{_reader_for(files.read_head(path))}")
         check_file_size(path)
-        reader = import_module(f"{__name__}.{_format(_head(path))}")
-        curves = filter(len, reader.read(path))
+        curves = filter(len, reader.read(path.absolute(), options, spans))
         curve = next(curves, None)
         if curve is None:
             raise ValueError("it has no samples")
@@ -35,27 +46,32 @@ def read_light_curves(path: Path) -> Iterator[LightCurve]:
 
 
 def is_light_curve(path: Path) -> bool:
-    """By its first bytes or its column names; False for a file that cannot be opened."""
+    """By its first bytes or its column names; False for a file that cannot be read."""
     try:
-        if not path.is_file():
-            return False
-        head = _head(path)
-        if _format(head) == "parquet":
-            from pyarrow import parquet
-
-            return is_wide(parquet.read_schema(path).names)
-    except (OSError, ValueError, NotImplementedError):
+        head = files.read_head(path)
+        return _reader_for(head) in ("netcdf", "sdac") or holds_light_curve(_names(path, head))
+    except (FlarecatError, OSError, ValueError, NotImplementedError):
         return False
+
+
+def _reader_for(head: bytes) -> str:
+    kind = files.kind_of(head)
+    if kind == files.FITS and _SDAC_CARDS.search(head):
+        return "sdac"
+    return {files.NETCDF: "netcdf", files.PARQUET: "parquet"}.get(kind, "table")
+
+
+def _names(path: Path, head: bytes) -> list[str]:
+    """The column names, found without reading the rows where the format allows."""
+    kind = files.kind_of(head)
+    if kind == files.PARQUET:
+        from flarecat_ingest.xrs.readers import parquet
+
+        return parquet.column_names(path)
+    if kind == files.WORKBOOK:
+        return read_table(files.read_bytes(path), KNOWN_NAMES).columns
     # Names are ASCII, so dropping NULs reads UTF-16 too.
-    words = re.split(r"""[,;\t|\r\n"]""", head.replace(b"\0", b"").decode("latin-1"))
-    is_live_feed = {"timetag", "flux", "energy"} <= set(map(plain_name, words))
-    return _format(head) != "text" or is_wide(words) or is_live_feed
-
-
-def _head(path: Path) -> bytes:
-    with path.open("rb") as file:
-        return file.read(_HEAD_BYTES)
-
-
-def _format(head: bytes) -> str:
-    return next((name for start, name in _SIGNATURES.items() if head.startswith(start)), "text")
+    text = head.replace(b"\0", b"").decode(errors="ignore")
+    if kind == files.TEXT:
+        return text_header(text, KNOWN_NAMES)
+    return list(map("".join, _DECLARED_NAME.findall(text)))

@@ -1,40 +1,82 @@
-"""What the columns of a plain light-curve table may be called."""
+"""What the columns of a light curve may be called."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 
 from flarecat_ingest.reading.tables import plain_name
 
-# Ours first, then SunPy's, NCEI's and SWPC's.
+# Ours first, then SunPy's, NCEI's, NGDC's, SWPC's and SolarSoft's.
 SPELLINGS = {
-    "time": "time time_tag timestamp datetime date_time time_utc",
-    "short": "short_flux_wm2 short_flux xrsa xrsa_flux a_flux",
-    "long": "long_flux_wm2 long_flux xrsb xrsb_flux b_flux",
+    "time": "time time_tag timestamp datetime time_utc utc hhmm time_at_center_of_bin",
+    "short": "short_flux_wm2 short_flux xrsa xrsa_flux a_flux a_avg xs short 0.5-4.0A",
+    "long": "long_flux_wm2 long_flux xrsb xrsb_flux b_flux b_avg xl long 1.0-8.0A",
+    "short_flag": "short_flag a_qual_flag",
+    "long_flag": "long_flag b_qual_flag",
     "satellite": "satellite sat",
-    "date": "date day",
+    "date": "date",
+    "year": "year yr",
+    "month": "month mo",
+    "day": "day da",
     "flux": "flux",
     "energy": "energy",
 }
-ROLES = {plain_name(name): role for role, names in SPELLINGS.items() for name in names.split()}
+_ROLES = {plain_name(name): role for role, names in SPELLINGS.items() for name in names.split()}
+KNOWN_NAMES = frozenset(_ROLES)
+# A channel's band in nanometres or ångströms, anywhere in a name.
+_BANDS = {
+    "short": r"(?<![\d.])0\.0?5\D{1,4}(0\.4|4)",
+    "long": r"(?<![\d.])(0\.1|1|1\.0)\D{1,4}(0\.)?8(?!\d)",
+}
+# Only NGDC's files of operational fluxes have these.
+_OPERATIONAL_NAMES = {"bavg", "xl", "bqualflag"}
+_MAP = "Name them with --map THEIRS=OURS"
 
 
-def is_wide(names: Sequence[str]) -> bool:
-    """Whether each channel has a column; SWPC's live feed has a row for each instead."""
-    return {"short", "long"} <= {ROLES.get(plain_name(name)) for name in names}
+def role_of(name: str) -> str | None:
+    by_band = (role for role, band in _BANDS.items() if re.search(band, name))
+    return next(by_band, _ROLES.get(plain_name(name)))
 
 
-def find_columns(names: Sequence[str]) -> dict[str, int]:
-    """Each role's position."""
-    found: dict[str, int] = {}
+def holds_light_curve(names: Sequence[str]) -> bool:
+    """Whether each channel has a column, or a row as in SWPC's live feed."""
+    roles = set(map(role_of, names))
+    has_channels = {"short", "long"} <= roles or {"time", "flux", "energy"} <= roles
+    return has_channels and not _is_list(names)
+
+
+def has_operational_names(names: Sequence[str]) -> bool:
+    return not _OPERATIONAL_NAMES.isdisjoint(map(plain_name, names))
+
+
+def find_columns(names: Sequence[str], mapped: Mapping[int, str]) -> dict[str, int]:
+    """Each role's position. `mapped` gives our name for the columns that the user has named."""
+    found = {str(role_of(ours)): position for position, ours in mapped.items()}
+    if len(found) < len(mapped):
+        raise ValueError("--map names two columns for the same thing")
+    settled = {None, *found}
     for position, name in enumerate(names):
-        if role := ROLES.get(plain_name(name)):
-            if role in found:
-                raise ValueError(f"columns {names[found[role]]} and {name} hold the same thing")
-            found[role] = position
+        if position not in mapped and (role := role_of(name)) not in settled:
+            first = found.setdefault(str(role), position)
+            if first != position and role != "day":  # SWPC's list has three kinds of day.
+                raise ValueError(
+                    f"columns {names[first]} and {name} hold the same thing; choose with --map"
+                )
+    if "month" not in found and "day" in found:
+        found.setdefault("date", found.pop("day"))
     if "time" not in found and "date" in found:
         found["time"] = found.pop("date")
-    if "time" not in found or not (is_wide(names) or {"flux", "energy"} <= set(found)):
+    # pandas writes an index of times under no name.
+    unnamed = [n for n, name in enumerate(names) if name in ("", "index", "__index_level_0__")]
+    if unnamed:
+        found.setdefault("time", unnamed[0])
+    if not ({"time", "short", "long"} <= set(found) or {"time", "flux", "energy"} <= set(found)):
         raise ValueError(
-            "a table needs the columns time, short_flux_wm2, long_flux_wm2 and satellite, and "
-            f"this has {', '.join(names)[:150]!r}"
+            "it needs the columns time, short_flux_wm2 and long_flux_wm2, and has "
+            f"{', '.join(names)}. {'`import` reads such a list' if _is_list(names) else _MAP}"
         )
     return found
+
+
+def _is_list(names: Sequence[str]) -> bool:
+    """A flare list may well give each flare's flux in both channels."""
+    return any(re.search("start|begin|onset|class|goescls", name.lower()) for name in names)

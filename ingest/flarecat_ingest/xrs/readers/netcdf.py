@@ -1,92 +1,167 @@
-"""NCEI's netCDF products: `gxrs-l2-irrad`, `xrsf-l2-flx1s` and `xrsf-l2-avg1m`."""
+"""Light curves as netCDF: NCEI's science products, and NGDC's older files of operational fluxes."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
-import h5py
 import numpy as np
 from numpy.typing import NDArray
 
-from flarecat_ingest.xrs.curve import ECLIPSED, MISSING, SATURATED, Floats, LightCurve, light_curve
-from flarecat_ingest.xrs.readers.isolation import isolated
-from flarecat_ingest.xrs.readers.limits import check_samples, satellite_in
+from flarecat_ingest.reading import files
+from flarecat_ingest.reading.isolation import isolated
+from flarecat_ingest.reading.tables import Table
+from flarecat_ingest.xrs.curve import ECLIPSED, MISSING, SATURATED, Floats, LightCurve, make_curve
+from flarecat_ingest.xrs.readers.columns import find_columns, has_operational_names
+from flarecat_ingest.xrs.readers.limits import check_samples, seekable
+from flarecat_ingest.xrs.readers.options import ReadOptions
+
+SECONDS_IN = {
+    "days": 86_400, "hours": 3600, "minutes": 60, "seconds": 1,
+    "milliseconds": 1e-3, "microseconds": 1e-6, "nanoseconds": 1e-9,
+}  # fmt: skip
+# A variable in larger chunks than this is quicker to read whole than in pieces.
+SMALL_CHUNK = 10_000
+_EVERYTHING = [slice(None)]
 
 
-def read(path: Path) -> Iterator[LightCurve]:
-    yield isolated(_read, path)
+@dataclass
+class _Variable:
+    stored: Any  # An array, or an HDF5 dataset that is not read yet.
+    attributes: Mapping[str, Any]
+
+    def values(self, pieces: list[slice]) -> Floats:
+        in_small_chunks = max(getattr(self.stored, "chunks", None) or [0]) <= SMALL_CHUNK
+        source = self.stored if in_small_chunks else self.stored[:]
+        values = np.concatenate([source[piece] for piece in pieces], dtype=np.float64)
+        if "_FillValue" in self.attributes:
+            values[values == self.attributes["_FillValue"]] = np.nan
+        if "scale_factor" in self.attributes:
+            values *= self.attributes["scale_factor"]
+        if "add_offset" in self.attributes:
+            values += self.attributes["add_offset"]
+        return values
+
+    def flagged(self, pieces: list[slice], *patterns: str) -> list[NDArray[np.bool_]]:
+        """For each pattern, where a flag is set whose meaning, by the attributes, matches it."""
+        stored = self.values(pieces)
+        known = np.isfinite(stored)
+        flags = np.where(known, stored, 0).astype(np.int64)
+        found = [np.zeros(len(flags), bool) for _ in patterns]
+        meanings = _text(self.attributes, "flag_meanings").split()
+        masks, values = (np.ravel(self.attributes[name]) for name in ("flag_masks", "flag_values"))
+        for meaning, mask, value in zip(meanings, masks, values, strict=True):
+            for pattern, where in zip(patterns, found, strict=True):
+                if re.search(pattern, meaning):
+                    where |= known & ((flags & int(mask)) == int(value))
+        return found
 
 
-def _read(path: Path) -> LightCurve:
-    with h5py.File(path, locking=False) as file:
-        short, long = ("xrsa", "xrsb") if "xrsb_flux" in file else ("a", "b")
-        return light_curve(
-            satellite_in(_text(file, "platform"), _text(file, "id"), path.name),
-            str(path),
-            _seconds(_variable(file, "time")),
-            _values(_variable(file, f"{short}_flux")),
-            _values(_variable(file, f"{long}_flux")),
-            _faults(file, short) | _faults(file, long),
-            _on_second_detector(file, "A") + 2 * _on_second_detector(file, "B"),
-        )
+@dataclass
+class _File:
+    """A netCDF-3 or netCDF-4 file, which different libraries read."""
+
+    variables: Mapping[str, Any]
+    attributes: Mapping[str, Any]
+
+    def __getitem__(self, name: str) -> _Variable:
+        stored = self.variables[name]
+        if hasattr(stored, "attrs"):
+            if stored.external or stored.is_virtual or stored.file != self.variables:
+                raise ValueError(f"{name} is kept in another file")
+            variable = _Variable(stored, stored.attrs)
+        else:
+            variable = _Variable(stored.data, vars(stored))
+        if variable.stored.ndim != 1 or variable.stored.dtype.kind not in "iuf":
+            raise ValueError(f"{name} is not one number for each time")
+        check_samples(max(stored.shape + (getattr(stored, "chunks", None) or ())))
+        return variable
 
 
-def _variable(file: h5py.File, name: str) -> h5py.Dataset:
-    if not isinstance(file.get(name, getlink=True), h5py.HardLink):
-        raise ValueError(f"it has no variable {name}")
-    variable = file[name]
-    if variable.ndim != 1 or variable.dtype.kind not in "iuf":
-        raise ValueError(f"{name} is not one number for each time")
-    if variable.external or variable.is_virtual:
-        raise ValueError(f"{name} is kept in another file")
-    check_samples(max(variable.shape + (variable.chunks or ())))
-    return variable
+def read(path: Path, options: ReadOptions, spans: Floats | None) -> Iterator[LightCurve]:
+    yield isolated(_read, path, options, spans)
 
 
-def _text(holder: h5py.HLObject, name: str) -> str:
-    value = holder.attrs.get(name, "")
+def _read(path: Path, options: ReadOptions, spans: Floats | None) -> LightCurve:
+    with _opened(path) as file:
+        names = list(file.variables)
+        positions = find_columns(names, Table(names, [], []).positions_of(options.columns))
+        named = {role: names[position] for role, position in positions.items()}
+        seconds = _seconds(file[named["time"]])
+        pieces = _EVERYTHING if spans is None else _pieces_within(seconds, spans)
+        fluxes, faults, detectors = [], 0, 0
+        for bit, channel in (1, "short"), (2, "long"):
+            flux = file[named[channel]]
+            if flux.stored.shape != seconds.shape:
+                raise ValueError("times and fluxes differ in number")
+            fluxes.append(flux.values(pieces))
+            faults |= _faults(file, names, named, channel, pieces)
+            detectors |= bit * _on_second_detector(file, names, "AB"[bit - 1], pieces)
+        labels = (_text(file.attributes, name) for name in ("platform", "id", "satellite_id"))
+        satellite = options.satellite_of(path, *labels)
+    seconds = np.concatenate([seconds[piece] for piece in pieces])
+    curve = make_curve(satellite, str(path), seconds, fluxes[0], fluxes[1], faults, detectors)
+    return curve.on_true_scale(options.is_operational(satellite, has_operational_names(names)))
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[_File]:
+    if files.read_head(path).startswith(b"CDF"):
+        from scipy.io import netcdf_file
+
+        with netcdf_file(seekable(path), mmap=False) as classic:
+            yield _File(classic.variables, vars(classic))
+    else:
+        import h5py
+
+        with h5py.File(seekable(path), locking=False) as file:
+            yield _File(file, file.attrs)
+
+
+def _text(attributes: Mapping[str, Any], name: str) -> str:
+    value = attributes.get(name, "")
     return value.decode() if isinstance(value, bytes) else str(value)
 
 
-def _values(variable: h5py.Dataset) -> Floats:
-    stored = variable[:]
-    values = np.where(stored == variable.attrs.get("_FillValue", np.nan), np.nan, stored)
-    scale, offset = variable.attrs.get("scale_factor", 1), variable.attrs.get("add_offset", 0)
-    return values.astype(np.float64) * scale + offset
+def _seconds(time: _Variable) -> Floats:
+    spelled = _text(time.attributes, "units")
+    units = re.fullmatch(r"(\w+) since (.+?)(?: ?UTC)?", spelled)
+    if not units or units[1] not in SECONDS_IN:
+        raise ValueError(f"time is in {spelled!r}, not in seconds or the like since a date")
+    epoch = datetime.fromisoformat(units[2])
+    epoch = epoch.replace(tzinfo=epoch.tzinfo or UTC)
+    return time.values(_EVERYTHING) * SECONDS_IN[units[1]] + epoch.timestamp()
 
 
-def _seconds(time: h5py.Dataset) -> Floats:
-    units = re.fullmatch(r"seconds since (.+?)(?: ?UTC)?", _text(time, "units"))
-    if not units:
-        raise ValueError(f"time is in {_text(time, 'units')!r}, not in seconds since a date")
-    epoch = datetime.fromisoformat(units[1])
-    return _values(time) + epoch.replace(tzinfo=epoch.tzinfo or UTC).timestamp()
+def _pieces_within(seconds: Floats, spans: Floats) -> list[slice]:
+    """The runs of samples inside `spans`, and the file's two ends, which show what it covers."""
+    if len(seconds) < 3 or not (seconds[1:] > seconds[:-1]).all():
+        return _EVERYTHING
+    near = spans[spans[:, 1].searchsorted(seconds[0]) : spans[:, 0].searchsorted(seconds[-1])]
+    inner = (slice(first + 1, stop + 1) for first, stop in seconds[1:-1].searchsorted(near))
+    return [slice(0, 1), *inner, slice(len(seconds) - 1, None)]
 
 
-def _flagged(variable: h5py.Dataset, pattern: str) -> NDArray[np.bool_]:
-    """Where a flag is set whose meaning matches `pattern`, by the variable's own attributes."""
-    stored = _values(variable)
-    known = np.isfinite(stored)
-    flags = np.where(known, stored, 0).astype(np.int64)
-    found = np.zeros(len(flags), bool)
-    meanings = _text(variable, "flag_meanings").split()
-    masks, values = (np.ravel(variable.attrs[name]) for name in ("flag_masks", "flag_values"))
-    for meaning, mask, value in zip(meanings, masks, values, strict=True):
-        if re.search(pattern, meaning):
-            found |= (flags & int(mask)) == int(value)
-    return found & known
+def _faults(
+    file: _File, names: list[str], named: dict[str, str], channel: str, pieces: list[slice]
+) -> Any:
+    stem = named[channel].removesuffix("_flux")
+    candidates = named.get(f"{channel}_flag"), f"{stem}_flag", f"{stem}_flags"
+    if (name := next((name for name in candidates if name in names), None)) is None:
+        return 0
+    flags = file[name]
+    if "flag_masks" not in flags.attributes:
+        return MISSING * (flags.values(pieces) != 0)
+    good, eclipsed, saturated = flags.flagged(pieces, "^good_data$", "eclipse", "saturat")
+    return np.where(good, 0, MISSING | ECLIPSED * eclipsed | SATURATED * saturated)
 
 
-def _faults(file: h5py.File, channel: str) -> NDArray[np.int64]:
-    flags = _variable(file, f"{channel}_flag" if f"{channel}_flag" in file else f"{channel}_flags")
-    faults = ECLIPSED * _flagged(flags, "eclipse") | SATURATED * _flagged(flags, "saturat")
-    return np.where(_flagged(flags, "^good_data$"), 0, faults | MISSING)
-
-
-def _on_second_detector(file: h5py.File, channel: str) -> NDArray[np.bool_] | bool:
+def _on_second_detector(file: _File, names: list[str], letter: str, pieces: list[slice]) -> Any:
     """A minute that was on both detectors counts as on the first."""
-    for name in (f"xrs{channel.lower()}_primary_chan", "xrs_primary_chan"):
-        if name in file:
-            return _flagged(_variable(file, name), f"^XRS-{channel}2_is_primary$")
-    return False
+    for name in (f"xrs{letter.lower()}_primary_chan", "xrs_primary_chan"):
+        if name in names:
+            return file[name].flagged(pieces, f"^XRS-{letter}2_is_primary$")[0]
+    return 0

@@ -1,4 +1,4 @@
-"""Light curves as Parquet, read in parts so that any span of years fits in memory."""
+"""Light curves as typed Parquet, read in parts so that any span of years fits in memory."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -8,9 +8,12 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import parquet
 
+from flarecat_ingest.reading.tables import Table
 from flarecat_ingest.xrs.curve import Floats, LightCurve
-from flarecat_ingest.xrs.readers import text
-from flarecat_ingest.xrs.readers.columns import find_columns
+from flarecat_ingest.xrs.readers import table
+from flarecat_ingest.xrs.readers.columns import find_columns, has_operational_names
+from flarecat_ingest.xrs.readers.limits import seekable
+from flarecat_ingest.xrs.readers.options import ReadOptions
 
 PART_ROWS = 200_000
 MAX_ROWS = 100_000_000
@@ -18,14 +21,18 @@ MAX_ROW_GROUP_BYTES = 512 << 20
 TICKS_PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
 
 
-def read(path: Path) -> Iterator[LightCurve]:
-    with parquet.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False) as file:
+def column_names(path: Path) -> list[str]:
+    return parquet.read_schema(seekable(path)).names
+
+
+def read(path: Path, options: ReadOptions, spans: Floats | None) -> Iterator[LightCurve]:
+    with parquet.ParquetFile(seekable(path), buffer_size=1 << 20, pre_buffer=False) as file:
         schema, meta = file.schema_arrow, file.metadata
-        # pandas' name for an index without one.
-        names = ["time" if _is_time_index(field) else field.name for field in schema]
-        columns = {role: schema[position] for role, position in find_columns(names).items()}
+        header = Table(schema.names, [], [])
+        positions = find_columns(schema.names, header.positions_of(options.columns))
+        columns = {role: schema[position] for role, position in positions.items()}
         if not _is_typed(columns):
-            yield from text.read(path)
+            yield from table.read(path, options, spans)
             return
         unpacked = (meta.row_group(n).total_byte_size for n in range(meta.num_row_groups))
         if meta.num_rows > MAX_ROWS or max(unpacked, default=0) > MAX_ROW_GROUP_BYTES:
@@ -33,22 +40,19 @@ def read(path: Path) -> Iterator[LightCurve]:
                 f"it is over the limit of {MAX_ROWS:,} rows, or of {MAX_ROW_GROUP_BYTES >> 20} "
                 "MiB unpacked in a row group"
             )
-        spans: dict[int, list[tuple[float, float]]] = defaultdict(list)
-        lines = range(1, meta.num_rows + 1)
+        seen: dict[int, list[tuple[float, float]]] = defaultdict(list)
+        lines, operational = range(1, meta.num_rows + 1), has_operational_names(schema.names)
         for batch in file.iter_batches(PART_ROWS, columns=[c.name for c in columns.values()]):
             part = {role: _numbers(batch[field.name]) for role, field in columns.items()}
-            samples = part["time"], part["short"], part["long"]
-            for curve in text.by_satellite(path, lines, part.get("satellite"), *samples):
+            for role in "short", "long":
+                part[role] = part[role] * header.unit_factor(columns[role].name, "W/m2")
+            for curve in table.by_satellite(path, options, lines, part):
                 first, last = curve.seconds[[0, -1]]
-                if any(first < end and start < last for start, end in spans[curve.satellite]):
+                if any(first < end and start < last for start, end in seen[curve.satellite]):
                     raise ValueError(f"a table of over {PART_ROWS:,} rows must be sorted by time")
-                spans[curve.satellite].append((first, last))
-                yield curve
+                seen[curve.satellite].append((first, last))
+                yield curve.on_true_scale(options.is_operational(curve.satellite, operational))
             lines = lines[len(batch) :]
-
-
-def _is_time_index(field: pa.Field) -> bool:
-    return field.name == "__index_level_0__" and pa.types.is_timestamp(field.type)
 
 
 def _is_typed(columns: dict[str, pa.Field]) -> bool:

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from flarecat_catalog import scale
-from flarecat_ingest.xrs.curve import ECLIPSED, MISSING, SATURATED, Floats, LightCurve, light_curve
-from flarecat_ingest.xrs.readers.isolation import isolated
-from flarecat_ingest.xrs.readers.limits import check_samples, open_fits, satellite_in
+from flarecat_ingest.reading.isolation import isolated
+from flarecat_ingest.xrs.curve import ECLIPSED, MISSING, SATURATED, Floats, LightCurve, make_curve
+from flarecat_ingest.xrs.readers.limits import check_samples, open_fits
+from flarecat_ingest.xrs.readers.options import ReadOptions
 
 IDL_EPOCH = datetime(1979, 1, 1, tzinfo=UTC).timestamp()
 # (status word, bits, fault), from the files' own header. Missing is off, in calibration, or
@@ -21,11 +21,11 @@ STATUS_FAULTS = ((0, 0o1000, ECLIPSED), (1, 0o210, SATURATED), (1, 0o63, MISSING
 GOES_6_RECALIBRATED, GOES_6_FACTOR = datetime(1983, 6, 28, tzinfo=UTC).timestamp(), 4.43 / 5.32
 
 
-def read(path: Path) -> Iterator[LightCurve]:
-    yield isolated(_read, path)
+def read(path: Path, options: ReadOptions, _spans: Floats | None) -> Iterator[LightCurve]:
+    yield isolated(_read, path, options)
 
 
-def _read(path: Path) -> LightCurve:
+def _read(path: Path, options: ReadOptions) -> LightCurve:
     with open_fits(path) as hdus:
         header = hdus[0].header
         if "FLUXES" in hdus:
@@ -39,12 +39,11 @@ def _read(path: Path) -> LightCurve:
         seconds, short, long = (np.array(a, np.float64) for a in (seconds, short, long))
         faults = _faults(hdus["STATUS"].data[0], seconds) if "STATUS" in hdus else 0
     # Before 2011 the header gives no number.
-    satellite = satellite_in(str(header.get("TELESCOP", "")), path.name)
+    satellite = options.satellite_of(path, str(header.get("TELESCOP", "")))
     if satellite == 6 and epoch < GOES_6_RECALIBRATED:
         long *= GOES_6_FACTOR
-    if satellite < scale.FIRST_TRUE_SCALE_SATELLITE:
-        short, long = short / scale.OPERATIONAL_SHORT, long / scale.OPERATIONAL_LONG
-    return light_curve(satellite, str(path), epoch + seconds, short, long, faults)
+    curve = make_curve(satellite, str(path), epoch + seconds, short, long, faults)
+    return curve.on_true_scale(options.is_operational(satellite, True))
 
 
 def _midnight(date: str) -> float:

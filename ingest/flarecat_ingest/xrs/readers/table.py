@@ -1,0 +1,150 @@
+"""Light curves in any table: a user's own, SolarSoft's export, and SWPC's lists and feed."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+
+import numpy as np
+
+from flarecat_ingest.reading import fields, times
+from flarecat_ingest.reading.tables import Table, plain_name, read_bytes, read_table
+from flarecat_ingest.xrs.curve import MAX_FLUX_WM2, Floats, LightCurve, make_curve
+from flarecat_ingest.xrs.readers import columns
+from flarecat_ingest.xrs.readers.options import ReadOptions
+
+# Cells are held as Python strings, at over 20 times their size.
+MAX_TABLE_BYTES = 30 << 20
+EPOCH = datetime(1970, 1, 1)
+# Since then SolarSoft gives true fluxes for GOES-8 to 15.
+SOLARSOFT_TRUE_SINCE = datetime(2020, 10, 1)
+_SOLARSOFT = "GOES data for time interval"
+
+
+def read(path: Path, options: ReadOptions, _spans: Floats | None) -> Iterator[LightCurve]:
+    known = columns.KNOWN_NAMES.union(map(plain_name, options.columns))
+    table = read_table(read_bytes(path, MAX_TABLE_BYTES), known)
+    if "Background is subtracted" in table.preamble:
+        raise ValueError("its background is subtracted already; export the fluxes as measured")
+    names = table.columns[:3] if _SOLARSOFT in table.preamble else table.columns  # Not derivatives.
+    positions = columns.find_columns(names, table.positions_of(options.columns))
+    cells = _cells(table, positions)
+    fluxes = [cell for role in ("short", "long", "flux") for cell in cells.get(role, ())]
+    read_number = fields.NumberReader(fluxes, default_mark=table.decimal_mark)
+    read_time = times.TimeReader(cells["time"], options.date_order)
+    readers = {
+        "time": lambda cell: (read_time(cell) - EPOCH).total_seconds(),
+        "satellite": _satellite,
+    }
+    values = {}
+    for role in cells.keys() - {"energy"}:
+        values[role] = _numbers(table.lines, role, cells[role], readers.get(role, read_number))
+        if role in ("short", "long", "flux"):
+            values[role] *= table.unit_factor(names[positions[role]], "W/m2")
+    is_feed = "long" not in values
+    if is_feed:
+        values = _paired_channels(values, cells["energy"])
+    stated = re.findall(r"(?i)\bgoes[ _-]?\d\d?\b", table.preamble)
+    for curve in by_satellite(path, options, table.lines, values, stated):
+        operational = is_feed or _is_operational(table, curve.satellite)
+        yield curve.on_true_scale(options.is_operational(curve.satellite, operational))
+
+
+def by_satellite(
+    path: Path,
+    options: ReadOptions,
+    lines: Sequence[int],
+    values: dict[str, Floats],
+    labels: Sequence[str] = (),
+) -> Iterator[LightCurve]:
+    """A table's columns, by role, as one curve for each satellite."""
+    seconds, short, long = values["time"], values["short"], values["long"]
+    if (long > MAX_FLUX_WM2).sum() > len(long) / 2:
+        raise ValueError("most of its fluxes are too large to be in W/m²")
+    if (short > long).sum() > 0.9 * len(long):
+        raise ValueError("its short channel is above its long one; if they are swapped, use --map")
+    satellites = values.get("satellite")
+    if satellites is None:
+        satellites = np.full(len(seconds), options.satellite_of(path, *labels))
+    if (unplaced := np.isnan(satellites + seconds) & (long > 0)).any():
+        raise ValueError(f"line {lines[unplaced.argmax()]}: a flux but no time or no satellite")
+    for flag in values.keys() & {"short_flag", "long_flag"}:
+        long = np.where(values[flag] == 0, long, np.nan)
+    for number in np.unique(satellites[~np.isnan(satellites)]):
+        if number not in range(1, 100):
+            raise ValueError(f"satellite {number:g} is no GOES number")
+        rows, satellite = satellites == number, options.satellite_of(path, f"GOES-{number:g}")
+        curve = make_curve(satellite, str(path), seconds[rows], short[rows], long[rows])
+        if len(curve) < 0.5 * rows.sum():
+            raise ValueError("most rows have an impossible time, or the same time as another")
+        yield curve
+
+
+def _cells(table: Table, positions: dict[str, int]) -> dict[str, list[str]]:
+    """Each role's column, with the date's columns joined to the times of day."""
+    width = len(table.columns)
+    for line, row in zip(table.lines, table.rows, strict=True):
+        if any(row[width:]):
+            raise ValueError(f"line {line}: {len(row)} cells under {width} column names")
+    cells = {
+        role: [row[position] if position < len(row) else "" for row in table.rows]
+        for role, position in positions.items()
+    }
+    parts = [cells.pop(role) for role in ("year", "month", "day") if role in cells]
+    if len(parts) == 3:
+        cells["date"] = [f"{y}-{m:0>2}-{d:0>2}" for y, m, d in zip(*parts, strict=True)]
+    if days := cells.pop("date", None):
+        cells["time"] = list(map(_day_and_time, days, cells["time"]))
+    return cells
+
+
+def _day_and_time(day: str, time: str) -> str:
+    if not times.is_clock(time):
+        return time
+    clock = f"{time[:-2]:0>2}:{time[-2:]:0>2}" if time.isdigit() else time
+    return f"{re.sub('[ T]00:00(:00)?$', '', day)} {clock}"
+
+
+def _numbers(
+    lines: list[int], role: str, cells: list[str], convert: Callable[[str], float | None]
+) -> Floats:
+    values = np.full(len(cells), np.nan)
+    for row, cell in enumerate(cells):
+        try:
+            if cell.lower() not in fields.MISSING:
+                values[row] = convert(cell)
+        except ValueError:
+            raise ValueError(f"line {lines[row]}: cannot read {role} {cell[:40]!r}") from None
+    return values
+
+
+def _satellite(cell: str) -> float:
+    with suppress(ValueError):
+        return float(cell)
+    if (number := fields.satellite(cell)) is None:
+        raise ValueError(cell)
+    return number
+
+
+def _paired_channels(values: dict[str, Floats], energies: list[str]) -> dict[str, Floats]:
+    """SWPC's feed has a row for each channel; this has one for each time and satellite."""
+    keys = [role for role in ("time", "satellite") if role in values]
+    moments, moment_of_row = np.unique([values[key] for key in keys], axis=1, return_inverse=True)
+    paired = dict(zip(keys, moments, strict=True))
+    roles = {energy: columns.role_of(energy) for energy in set(energies)}
+    for channel in "short", "long":
+        rows = np.array([roles[energy] == channel for energy in energies], bool)
+        paired[channel] = np.full(moments.shape[1], np.nan)
+        paired[channel][moment_of_row.ravel()[rows]] = values["flux"][rows]
+    return paired
+
+
+def _is_operational(table: Table, satellite: int) -> bool:
+    """Whether the table's publisher kept the operational scale. A user's own table has not."""
+    if _SOLARSOFT in table.preamble:
+        written = re.search(r"Current time: *(\S+)", table.preamble)
+        return satellite < 8 or bool(
+            written and times.TimeReader()(written[1]) < SOLARSOFT_TRUE_SINCE
+        )
+    return ":Data_list:" in table.preamble or columns.has_operational_names(table.columns)

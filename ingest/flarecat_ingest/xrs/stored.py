@@ -1,0 +1,168 @@
+"""The flares to measure, the attempts stored for them, and storing new ones."""
+
+import math
+import time
+from datetime import datetime
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from flarecat_catalog.paths import path_text
+from flarecat_catalog.store import Database, reading, writing
+from flarecat_ingest.xrs.attempt import Attempt
+from flarecat_ingest.xrs.readers.options import NO_OPTIONS, ReadOptions
+from flarecat_ingest.xrs.tebbs import TEBBS_VERSION, Measurement
+from flarecat_ingest.xrs.window import Failure, Flare
+
+# Each store copies the catalogue file, and a kill loses what was found since the last.
+STORE_EVERY_S = 20.0
+MAX_UNSTORED = 20_000
+
+_FLARES = f"""
+    select f.flare_id, f.start_time, f.end_time, f.peak_flux_wm2,
+        t.flare_id is not null as attempted,
+        (t.start_time = f.start_time and t.end_time is not distinct from f.end_time
+            and t.listed_flux_wm2 is not distinct from f.peak_flux_wm2) is true as as_listed,
+        (t.tebbs_version < {TEBBS_VERSION}) is true as outdated,
+        t.failure, t.cadence_s, t.retry_after,
+        case when t.tebbs_version < {TEBBS_VERSION} then t.files end as files, t.read_options
+    from adopted_flares f
+    left join flare_tebbs t using (flare_id)
+    where f.start_time >= $1 and f.start_time < $2
+    order by f.start_time, f.flare_id
+"""
+# Rows of the flares that were merged into these count as theirs.
+_ROWS_OF_FLARES = (
+    "flare_id in (select flare_id from flare_ids where current_id in "
+    "(select cast(unnest(string_to_array($1, ',')) as bigint)))"
+)
+
+
+class StoredAttempt(NamedTuple):
+    """Times are seconds since 1970."""
+
+    as_listed: bool  # The flare's times and flux have not been revised since.
+    outdated: bool  # An older version of TEBBS made it.
+    failure: str | None
+    cadence_s: float  # Infinite without a light curve.
+    retry_after: float  # Infinite if the archives have nothing to add.
+
+    @property
+    def measured(self) -> bool:
+        return self.failure is None
+
+
+class StoredAttempts:
+    """The flares that start in a span of time and meet a condition, and the attempts at them."""
+
+    def __init__(
+        self, db: Database, first: datetime, stop: datetime, where: str | None = None
+    ) -> None:
+        with reading(db) as session:
+            frame = session.frame(_FLARES, first, stop)
+            if where:
+                chosen = session.frame(f"select flare_id from flares where (\n{where}\n)")
+                frame = frame[frame.flare_id.isin(chosen.flare_id)]
+        self.flares = listed_flares(frame)
+        frame = frame[frame.attempted]
+        attempts = map(
+            StoredAttempt,
+            frame.as_listed,
+            frame.outdated,
+            _texts(frame.failure),
+            frame.cadence_s.fillna(math.inf),
+            _seconds(frame.retry_after).fillna(math.inf),
+        )
+        self.attempts = dict(zip(frame.flare_id, attempts, strict=True))
+        old = frame[frame.files.notna() & frame.as_listed]
+        # For each outdated attempt, the light curves that it came from and how they were read.
+        self.outdated_sources = {
+            flare_id: (files.splitlines(), options)
+            for flare_id, files, options in zip(
+                old.flare_id, old.files, _texts(old.read_options), strict=True
+            )
+        }
+        self.recorded: set[int] = set()
+        self._db = db
+        self._unstored: dict[int, dict[str, Any]] = {}
+        self._postponed: dict[float, list[int]] = {}
+        self._stored_at = time.monotonic()
+
+    def current(self, flare: Flare) -> StoredAttempt | None:
+        """The attempt at the flare as it is listed today."""
+        attempt = self.attempts.get(flare.flare_id)
+        return attempt if attempt and attempt.as_listed else None
+
+    def record(
+        self,
+        tried: Attempt,
+        retry_after: float,
+        response_sha256: str,
+        options: ReadOptions = NO_OPTIONS,
+    ) -> None:
+        """Make this the flare's attempt. It is stored with the next batch."""
+        flare, outcome = tried.flare, tried.outcome
+        failure = outcome.value if isinstance(outcome, Failure) else None
+        self.attempts[flare.flare_id] = StoredAttempt(
+            True, False, failure, tried.cadence_s or math.inf, retry_after
+        )
+        self.recorded.add(flare.flare_id)
+        self._unstored[flare.flare_id] = {
+            **(outcome._asdict() if isinstance(outcome, Measurement) else {}),
+            "flare_id": flare.flare_id,
+            "start_time": flare.start,
+            "end_time": flare.end,
+            "listed_flux_wm2": flare.peak_flux_wm2,
+            "failure": failure,
+            "satellite": tried.satellite,
+            "cadence_s": tried.cadence_s,
+            "files": path_text("\n".join(tried.sources)) or None,
+            "read_options": None if options is NO_OPTIONS else options.as_json(),
+            "response_sha256": response_sha256 if tried.sources else None,
+            "tebbs_version": TEBBS_VERSION,
+            "retry_after": retry_after if retry_after < math.inf else math.nan,
+        }
+        if time.monotonic() - self._stored_at > STORE_EVERY_S or len(self._unstored) > MAX_UNSTORED:
+            self.store()
+
+    def postpone(self, flare: Flare, retry_after: float) -> None:
+        """Keep the flare's attempt, and leave the archives alone until then."""
+        self._postponed.setdefault(retry_after, []).append(flare.flare_id)
+
+    def store(self) -> None:
+        frame, self._unstored = pd.DataFrame(list(self._unstored.values())), {}
+        postponed, self._postponed = self._postponed, {}
+        frame = frame.drop(columns=["first_time", "last_time"], errors="ignore")
+        for name in frame.filter(regex="_(time|after)$"):
+            frame[name] = pd.to_datetime((frame[name] * 1000).round(), unit="ms")
+        frame = frame.astype(dict.fromkeys({"satellite", "rise_samples"} & {*frame}, "Int64"))
+        if len(frame) or postponed:
+            with writing(self._db) as session:
+                for until, ids in postponed.items():
+                    session.execute(
+                        f"update tebbs_measurements set retry_after = $2 where {_ROWS_OF_FLARES}",
+                        ",".join(map(str, ids)),
+                        pd.Timestamp(round(until), unit="s").to_pydatetime(),
+                    )
+                if len(frame):
+                    session.execute(
+                        f"delete from tebbs_measurements where {_ROWS_OF_FLARES}",
+                        ",".join(map(str, frame.flare_id)),
+                    )
+                    session.append("tebbs_measurements", frame)
+        self._stored_at = time.monotonic()
+
+
+def listed_flares(frame: pd.DataFrame) -> list[Flare]:
+    """From rows of `adopted_flares`."""
+    columns = frame.flare_id, _seconds(frame.start_time), _seconds(frame.end_time)
+    return list(map(Flare, *(column.tolist() for column in (*columns, frame.peak_flux_wm2))))
+
+
+def _seconds(times: pd.Series) -> pd.Series:
+    """Since 1970; NaN for NaT."""
+    return (times - pd.Timestamp(0)).dt.total_seconds()
+
+
+def _texts(column: pd.Series) -> list[str | None]:
+    return column.astype(object).where(column.notna(), None).tolist()
