@@ -1,5 +1,6 @@
 # The public names. Editors read this file, and `__init__.py` loads each name on first use.
 from flarecat import schema as schema
+from flarecat.user_tables import study as study
 from flarecat.workflows import demo as demo
 from flarecat.workflows import run as run
 from flarecat_analysis.forest import RareForestClassifier as RareForestClassifier
@@ -12,9 +13,9 @@ from flarecat_analysis.models.scoreboard import scoreboard as scoreboard
 from flarecat_analysis.models.training import train as train
 from flarecat_analysis.report import figures as figures
 from flarecat_analysis.report import report as report
+from flarecat_analysis.study.results import Study as Study
 from flarecat_analysis.study.results import remove_study as remove_study
 from flarecat_analysis.study.results import results as results
-from flarecat_analysis.study.running import study as study
 from flarecat_catalog.errors import FlarecatError as FlarecatError
 from flarecat_catalog.errors import UsageError as UsageError
 from flarecat_catalog.query import export_sql as export_sql

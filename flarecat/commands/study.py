@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-from math import isnan
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
-from flarecat.options import Db, Jobs
-from flarecat.printing import print_table
+from flarecat.options import Db, Jobs, Output, TargetName
 from flarecat_catalog.progress import log
 
 if TYPE_CHECKING:
     from flarecat_analysis.study.results import Study
 
-_WITH_INTERVAL = ("tss", "hss", "average_precision")
-_ALONE = ("brier_skill", "pod", "far")
+Repeats = Annotated[int | None, Option(metavar="N", help="How many random splits. Default: 20.")]
+
+_FORMAT_OF_SUFFIX = {".tex": "latex", ".md": "markdown", ".csv": "csv"}
 
 
 def study(
@@ -27,19 +27,26 @@ def study(
             "Default: the paper's eleven, flux-threshold (for TSS and for HSS) and climatology.",
         ),
     ] = None,
+    target: TargetName = None,
     features: Annotated[
-        str | None,
+        list[str] | None,
         Option(
             metavar="SET|A,B",
-            help="thermal, list, or columns. Default: thermal if most flares have it, else list.",
+            help="Sets (list, thermal, radio, cme, extra) and columns. Repeat it to compare "
+            "several choices on the same rows. Default: thermal if most flares have it, else list.",
         ),
+    ] = None,
+    extra: Annotated[
+        str | None, Option(metavar="FILE|SQL", help="Your own features, with a column flare_id.")
+    ] = None,
+    gaps: Annotated[
+        Literal["keep", "drop"] | None,
+        Option(help="Rows that lack a feature. Default: drop flares, keep your own rows."),
     ] = None,
     split: Annotated[
         Literal["random", "years", "forward"], Option(help="Which rows train and which are tested.")
     ] = "random",
-    repeats: Annotated[
-        int | None, Option(metavar="N", help="How many random splits. Default: 20.")
-    ] = None,
+    repeats: Repeats = None,
     test_from: Annotated[
         str | None, Option(metavar="DATE", help="With --split forward: test all from this day on.")
     ] = None,
@@ -47,7 +54,7 @@ def study(
         str | None, Option(metavar="SQL", help="A condition on the `flares` view.")
     ] = None,
     labels: Annotated[
-        str | None, Option(metavar="LIST", help="Take the labels from this list alone.")
+        list[str] | None, Option(metavar="LIST", help="Take this list as the truth over its span.")
     ] = None,
     min_pfu: Annotated[
         float | None, Option(metavar="N", help="Count weaker events' flares as negatives.")
@@ -59,11 +66,24 @@ def study(
             help="njit, tebbs, import:NAME, or adopted to mix them. Default: the largest.",
         ),
     ] = None,
+    include_selective: Annotated[
+        bool, Option("--include-selective", help="Keep flares that only selective lists have.")
+    ] = False,
+    rows: Annotated[
+        Path | None, Option(metavar="FILE", help="Study this table's rows, not the flares.")
+    ] = None,
     query: Annotated[
         str | None, Option(metavar="SQL", help="Study this query's rows, not the flares.")
     ] = None,
-    label: Annotated[str | None, Option(metavar="COLUMN", help="The query's label.")] = None,
-    time: Annotated[str | None, Option(metavar="COLUMN", help="The query's time.")] = None,
+    label: Annotated[str | None, Option(metavar="COLUMN", help="Your rows' label.")] = None,
+    positive: Annotated[
+        str | None,
+        Option(metavar="VALUE", help="The label of a positive. Default: yes, or the rarer value."),
+    ] = None,
+    time: Annotated[str | None, Option(metavar="COLUMN", help="Your rows' time.")] = None,
+    importance: Annotated[
+        bool, Option("--importance", help="Also measure each feature's permutation importance.")
+    ] = False,
     seed: Annotated[int, Option(metavar="N", help="Seed of every random choice.")] = 0,
     jobs: Jobs = None,
     scheduler: Annotated[
@@ -76,52 +96,79 @@ def study(
     Example: flarecat study --methods smote,balanced --split years --where "solar_cycle = 24"
     """
     options = dict(locals())
-    from flarecat_analysis.study.running import study
+    from flarecat.user_tables import study
 
+    several = len(features or []) > 1
+    options["feature_sets"] = features if several else None
+    options["features"] = features[0] if features and not several else None
+    options["labels"] = labels[0] if labels and len(labels) == 1 else labels
     print_study(study(**options))
 
 
 def results(
     study: Annotated[int | None, Argument(metavar="[STUDY]", help="Default: the latest.")] = None,
+    format: Annotated[
+        Literal["table", "latex", "markdown", "csv"] | None,
+        Option(help="Default: by the suffix of --output, else table."),
+    ] = None,
+    table: Annotated[
+        Literal["leaderboard", "differences", "warning", "importances"] | None,
+        Option(help="Only this table. Default, in the formats to paste: leaderboard."),
+    ] = None,
+    output: Output = None,
     db: Db = None,
 ) -> None:
-    """Show a stored study's leaderboard.
+    """Show a stored study, or give one of its tables ready to paste.
 
-    Example: flarecat results 1
+    Example: flarecat results 1 --format latex
     """
     from flarecat_analysis.study.results import results
+    from flarecat_catalog.export import refuse_catalogue
 
-    print_study(results(study, db=db))
+    found = results(study, db=db)
+    if format in (None, "table") and not (table or output):
+        print_study(found)
+        return
+    by_suffix = _FORMAT_OF_SUFFIX.get(output.suffix.lower() if output else "", "table")
+    text = found.table(format or by_suffix, table or "leaderboard")
+    if output:
+        refuse_catalogue(output)
+        output.parent.mkdir(parents=True, exist_ok=True)
+        output.write_text(text, encoding="utf-8")
+    else:
+        print(text, end="")
+    if found.simulated:
+        log.warning("These results are of a simulated Sun.")
+    _warn(found)
 
 
 def print_study(study: Study) -> None:
-    """The leaderboard on stdout, and what it rests on and means on stderr."""
+    """The tables on stdout, and what they rest on and mean on stderr."""
+    from flarecat_analysis.study.tables import numbers
+
     log.info("%s\n%s", study.command, study.describe_population())
-    print(f"Study {study.study_id}{' of a simulated Sun' * study.simulated}, with 95% intervals")
-    print_table(
-        ["method", *_WITH_INTERVAL, *_ALONE],
-        [
-            [
-                row["method"] + " (incomplete)" * (row["failed_splits"] > 0),
-                *(_with_interval(row, name) for name in _WITH_INTERVAL),
-                *(_rounded(row[name]) for name in _ALONE),
-            ]
-            for row in study.leaderboard.to_dict("records")
-        ],
-    )
+    print(f"{study.title()}, with 95% intervals\n{study.table()}", end="")
+    headings = {
+        "differences": "Differences on the same rows, with 95% intervals",
+        "warning": "Events that had not begun when each method's inputs could be known",
+        "importances": "Importance of each feature",
+    }
+    wanted = {
+        "differences": len(numbers(study, "differences")),
+        "warning": study.early_events.nunique() > 1,
+        "importances": study.importances["permutation_importance"].count(),
+    }
+    for table, heading in headings.items():
+        if wanted[table]:
+            print(f"\n{heading}\n{study.table(table=table)}", end="")
     for metric in ("tss", "hss") if len(study.comparisons) else ():
         if ties := study.ties(metric):
             leader, *rivals = ties
             verdict = f"not told apart from {', '.join(rivals)}" if rivals else "ahead of the rest"
             log.info("Best %s: %s, %s.", metric.upper(), leader, verdict)
+    _warn(study)
+
+
+def _warn(study: Study) -> None:
     for caution in study.cautions():
         log.warning("%s", caution)
-
-
-def _with_interval(row: dict, name: str) -> str:
-    score, low, high = row[name], row[f"{name}_low"], row[f"{name}_high"]
-    return "" if isnan(score) else f"{_rounded(score)} [{low:z.2f}, {high:z.2f}]"
-
-
-def _rounded(score: float) -> str:
-    return "" if isnan(score) else f"{score:z6.3f}"

@@ -8,14 +8,12 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from flarecat.commands.ingest import exit_on_failures
-from flarecat.commands.study import print_study
+from flarecat.commands.study import Repeats, print_study
 from flarecat.options import Cache, Db, Jobs, Mirror, Output
 from flarecat_catalog.progress import log
 
 if TYPE_CHECKING:
     from flarecat.workflows import Run
-
-Repeats = Annotated[int | None, Option(metavar="N", help="How many random splits. Default: 20.")]
 
 
 def demo(

@@ -8,7 +8,13 @@ from hypothesis import strategies as st
 from sklearn import metrics as sk
 
 from flarecat_analysis.evaluation import metrics
-from flarecat_analysis.evaluation.metrics import Calls, confusion_scores, reliability, score
+from flarecat_analysis.evaluation.metrics import (
+    Calls,
+    confusion_scores,
+    reliability,
+    score,
+    warning_scores,
+)
 from flarecat_analysis.evaluation.resampling import assign_blocks, draw_weights, interval
 from flarecat_analysis.methods.thresholds import best_threshold
 
@@ -17,9 +23,8 @@ def make_calls(seed, rows=600, blocks=40):
     random = np.random.default_rng(seed)
     label = random.random(rows) < 0.15
     probability = np.clip(random.normal(0.3 + 0.3 * label, 0.2), 0, 1).round(1)
-    early = label & (random.random(rows) < 0.2)
     block = random.integers(blocks, size=rows)
-    return Calls(label, probability, probability > 0.5, np.full(rows, 0.1), early, block)
+    return Calls(label, probability, probability > 0.5, np.full(rows, 0.1), block)
 
 
 def plain_scores(calls):
@@ -81,7 +86,10 @@ def test_a_resample_scores_as_its_rows_written_out(monkeypatch):
 
 def test_skill_without_early_events_leaves_them_out():
     calls = make_calls(1)
-    found, expected = plain_scores(calls), plain_scores(subset(calls, ~calls.early))
+    minutes = np.where(calls.label, np.random.default_rng(0).normal(60, 70, 600), np.nan)
+    found = plain_scores(calls) | warning_scores(calls.label, calls.predicted, minutes)
+    expected = plain_scores(subset(calls, ~(minutes < 0)))
+    assert found["median_warning_min"] == np.median(minutes[calls.predicted & (minutes > 0)])
     for name in ("tss", "hss", "pod"):
         assert found[f"{name}_without_early"] == pytest.approx(expected[name])
         assert found[name] != expected[name]
@@ -104,7 +112,7 @@ def test_intervals_cover_the_true_skill_when_errors_come_in_blocks():
     for _ in range(200):
         label = random.random(1500) < 0.3
         predicted = np.where(label, (random.random(150) < 0.7)[block], random.random(1500) < 0.1)
-        calls = Calls(label, predicted * 1.0, predicted, np.full(1500, 0.3), label & False, block)
+        calls = Calls(label, predicted * 1.0, predicted, np.full(1500, 0.3), block)
         low, high = interval(score(calls, weights)["tss"][1:])
         covered += low <= 0.6 <= high
     assert 0.9 <= covered / 200 <= 0.99

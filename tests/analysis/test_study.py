@@ -16,7 +16,7 @@ from sklearn.svm import LinearSVC
 
 import flarecat
 from flarecat_analysis.methods.paper import PAPER_METHODS
-from flarecat_analysis.study.results import STUDY_TABLES, read_rows
+from flarecat_analysis.study.results import STUDY_TABLES, read_features
 from flarecat_catalog import store
 from flarecat_catalog.schema import Base
 from flarecat_ingest.simulation import fill_catalogue
@@ -140,7 +140,9 @@ def test_any_scikit_learn_estimator_can_be_studied(simulated_db):
 
 
 def test_a_study_keeps_its_rows_and_can_be_removed(simulated_db):
-    kept, removed = (flarecat.study(db=simulated_db, features="thermal", **QUICK) for _ in "12")
+    extra = "select flare_id, flare_id % 3 as mine, start_time from flares"
+    options = {"db": simulated_db, "feature_sets": ["thermal", "list,mine"], "extra": extra}
+    kept, removed = (flarecat.study(**options, **QUICK) for _ in "12")
     measured = flarecat.sql("select * from thermal_measurements", db=simulated_db)
     assert flarecat.sql("select studies from method_ranking", db=simulated_db).iloc[0, 0] == 2
     flarecat.remove_study(removed.study_id, db=simulated_db)
@@ -148,10 +150,13 @@ def test_a_study_keeps_its_rows_and_can_be_removed(simulated_db):
     with store.reading(simulated_db) as session:
         for table in STUDY_TABLES:
             assert session.rows(f"select distinct study_id from {table}") == [(kept.study_id,)]
-        rows, features = read_rows(session, kept.study_id)
+        rows = session.frame("select * from study_rows order by row_number")
+        features = read_features(session, kept.study_id, list(rows["row_number"]))
         ranking = session.frame("select * from study_features order by feature_number")
         versions = json.loads(session.value("select package_versions from studies"))
-    expected = measured.set_index("flare_id").loc[rows["flare_id"], features.columns]
+    measured = measured.set_index("flare_id").loc[rows["flare_id"]]
+    measured = measured.assign(mine=measured.index % 3, peak_flux_wm2=list(rows["peak_flux_wm2"]))
+    expected = measured[features.columns]
     assert np.array_equal(features, expected)
     assert list(ranking["f_score"]) == pytest.approx(f_classif(features, rows["label"])[0])
     areas = [roc_auc_score(rows["label"], features[name]) for name in features]

@@ -1,6 +1,5 @@
 """Two guards against leaks, over every method in the registry."""
 
-from dataclasses import fields
 from importlib.util import find_spec
 
 import numpy as np
@@ -29,19 +28,15 @@ def case(request, catalogue):
     if request.param == "network" and not find_spec("torch"):
         unavailable("needs the `nn` extra")
     (method,) = resolve_methods(request.param)
-    options = dict.fromkeys(field.name for field in fields(Specification))
-    spec = Specification(**options | {"features": "list", "split": "years", "seed": 0})
-    prepared = prepare(catalogue, spec, [method])
-    flux = prepared.rows.facts["peak_flux_wm2"].to_numpy()
+    prepared = prepare(catalogue, Specification(features="list"), [method])
+    flux = prepared.selection.rows.facts["peak_flux_wm2"].to_numpy()
     blurred = flux * np.random.default_rng(0).lognormal(0, 0.5, len(flux))
-    return method, prepared.inputs_of(method), blurred > np.quantile(blurred, 0.9)
+    return method, prepared.entries[0].inputs.columns, blurred > np.quantile(blurred, 0.9)
 
 
 def fit(method, inputs, label, split):
     zeros = np.zeros(len(label), int)
-    fitted = Experiment(label, zeros > 0, zeros, np.ones((1, 1)), 0, True).fit(
-        method, inputs, split
-    )
+    fitted = Experiment(label, zeros, np.ones((1, 1)), 0, True).fit(method, inputs, split)
     assert fitted.result, fitted.details
     return fitted
 

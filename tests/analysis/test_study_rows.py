@@ -109,7 +109,9 @@ def table():
 def test_a_csv_is_studied_with_no_catalogue(table):
     study = flarecat.study(**CSV | {"methods": None}, time="day", split="forward")
     assert study.specification["feature_columns"] == ["speed, km/s", "halo"]
-    assert "no label, 1 (0 positive); no halo, 1 (0 positive)" in study.describe_population()
+    assert "Rows used: 399 (40 positive). Left out: no label, 1" in study.describe_population()
+    without_gaps = flarecat.study(**CSV, gaps="drop", repeats=1).describe_population()
+    assert "no label, 1 (0 positive); no halo, 1 (0 positive)" in without_gaps
     assert len(study.leaderboard) == 12 and study.leaderboard["tss"].max() > 0.4
     assert set(flarecat.sql("select name from lead_times")["name"]) < set(table["event"][::10])
 

@@ -16,15 +16,13 @@ Scores = dict[str, np.ndarray]
 
 @dataclass(frozen=True)
 class Calls:
-    """A method's calls on some test rows, one element per row."""
+    """A method's predictions for some test rows, one element per row."""
 
     label: np.ndarray
     probability: np.ndarray
     predicted: np.ndarray
     base_rate: np.ndarray
     """The share of positives among the rows that trained the model: Brier skill's reference."""
-    early: np.ndarray
-    """True for a positive whose event began before its flare ended."""
     block: np.ndarray
     """The resampling block."""
 
@@ -57,16 +55,13 @@ def score(calls: Calls, weights: np.ndarray) -> Scores:
         ~label & predicted,
         label & ~predicted,
         ~label & ~predicted,
-        calls.early & predicted,
-        calls.early & ~predicted,
         (probability - label) ** 2,
         (calls.base_rate.astype(float) - label) ** 2,
     ]
     per_block = [np.bincount(calls.block, each, len(weights)) for each in per_row]
     # A sparse product adds in one fixed order. BLAS's order depends on the processor.
     totals = sparse.csr_array(np.array(per_block)) @ weights
-    tp, fp, fn, tn, early_tp, early_fn, error, reference_error = totals
-    in_time = confusion_scores(tp - early_tp, fp, fn - early_fn, tn)
+    tp, fp, fn, tn, error, reference_error = totals
     batch = max(1, BATCH_CELLS // (label.sum() + 1))
     ranking = _Ranking(calls, len(weights))
     roc_auc, average_precision = np.hstack(
@@ -83,8 +78,26 @@ def score(calls: Calls, weights: np.ndarray) -> Scores:
             "average_precision": average_precision,
             "brier": error / (tp + fp + fn + tn),
             "brier_skill": np.where(reference_error > 0, 1 - error / reference_error, np.nan),
-            **{f"{name}_without_early": in_time[name] for name in ("tss", "hss", "pod")},
         }
+
+
+def warning_scores(
+    label: np.ndarray, predicted: np.ndarray, warning_min: np.ndarray
+) -> dict[str, float]:
+    """Skill on the events that had not yet begun, and the median warning given of them.
+
+    `warning_min` runs from when the method's inputs were known to the onset; NaN if unknown.
+    """
+    counted = ~(warning_min < 0)
+    counts = [
+        (yes & true & counted).sum() for yes in (predicted, ~predicted) for true in (label, ~label)
+    ]
+    in_time = confusion_scores(*counts)
+    given = warning_min[predicted & (warning_min >= 0)]
+    return {
+        **{f"{name}_without_early": float(in_time[name]) for name in ("tss", "hss", "pod")},
+        "median_warning_min": np.median(given) if len(given) else np.nan,
+    }
 
 
 def reliability(label: np.ndarray, probability: np.ndarray) -> float:

@@ -2,11 +2,11 @@
 
 import pandas as pd
 
-from flarecat_analysis.features.leaks import refuse_copies_of_the_label
+from flarecat_analysis.features.leaks import refuse_copies_of_the_label, refuse_echoes_of_events
 from flarecat_analysis.features.registry import Features, read_features
 from flarecat_analysis.features.rows import Rows, select_rows
 from flarecat_analysis.features.thermal import THERMAL
-from flarecat_catalog.errors import UsageError
+from flarecat_catalog.errors import FlarecatError, UsageError
 from flarecat_catalog.store import Session
 from flarecat_catalog.targets import SPE, Target
 
@@ -54,8 +54,12 @@ def flare_rows(
     if thermal_origin:
         measured = THERMAL.read(session, thermal_origin).index
         unmeasured[f"no measurement by {thermal_origin}"] = ~flares["flare_id"].isin(measured)
-    if extra is not None:
-        refuse_copies_of_the_label(values.filter(items=extra.columns), flares["label"])
+    own = values.filter(items=[] if extra is None else extra.columns)
+    refuse_copies_of_the_label(values if keep_gaps else own, flares["label"])
+    if len(own.columns):
+        refuse_echoes_of_events(session, own)
+    if keep_gaps and len(empty := values.columns[values.isna().all()]):
+        raise FlarecatError(f"no flare has a value for {empty[0]}; leave it out of the features")
     return select_rows(flares, values, unwanted, unmeasured, keep_gaps=keep_gaps)
 
 

@@ -3,12 +3,17 @@
 import re
 from collections.abc import Iterable
 
+import numpy as np
 import pandas as pd
 
 from flarecat_catalog.errors import UsageError
+from flarecat_catalog.store import Session
 from flarecat_catalog.targets import TARGETS
 
 LABELS = tuple(target.column for target in TARGETS.values())
+_FLAGS = ("caused_spe",)
+# So many flares that stand out, all of them parents, are no coincidence.
+_BEYOND_CHANCE = 4
 
 # What the proton lists say exists only once the answer is known.
 _FROM_PROTON_LISTS = re.compile(
@@ -43,6 +48,39 @@ def refuse_copies_of_the_label(features: pd.DataFrame, label: pd.Series) -> None
             raise _gives_the_label_away(name, f"only {having} have a value")
         if most == 1 and values[0][0] != values[1][0]:
             raise _gives_the_label_away(name, "it has one value for each class")
+
+
+def refuse_echoes_of_events(session: Session, features: pd.DataFrame) -> None:
+    """Refuse a label, `during_event` or a proton list's value that goes under another name.
+
+    `features` is indexed by flare_id.
+    """
+    flags = session.frame(
+        f"select i.flare_id, {', '.join(_FLAGS)}, "
+        "i.current_id in (select flare_id from proton_events where flare_id is not null) as parent "
+        "from flare_ids i join adopted_flares f on f.flare_id = i.current_id"
+    )
+    flags = flags.set_index("flare_id").astype(float).reindex(features.index.astype("int64"))
+    is_parent = (flags[[*LABELS[:1], "parent"]] == 1).any(axis="columns").to_numpy()
+    for name, values in features.items():
+        codes, distinct = pd.factorize(values)
+        for flag in _FLAGS if len(distinct) <= 2 else ():
+            if _same_partition(codes, flags[flag].to_numpy()):
+                raise _gives_the_label_away(str(name), f"it repeats {flag}")
+        usual = np.unique(codes[~is_parent & (codes >= 0)])
+        unusual = is_parent & (codes >= 0) & ~np.isin(codes, usual)
+        if (
+            len(usual) <= 1
+            and unusual.sum() >= _BEYOND_CHANCE
+            and (~is_parent).sum() > is_parent.sum()
+        ):
+            raise _gives_the_label_away(str(name), "it differs only for the parents of events")
+
+
+def _same_partition(codes: np.ndarray, flag: np.ndarray) -> bool:
+    """Whether one code marks just the flagged rows, of those whose flag is known."""
+    marked, others = np.unique(codes[flag == 1]), codes[flag == 0]
+    return len(marked) == 1 and len(others) > 0 and marked[0] not in others and marked[0] >= 0
 
 
 def _gives_the_label_away(name: str, reason: str) -> UsageError:

@@ -12,6 +12,8 @@ from flarecat_catalog.errors import FlarecatError
 
 USED = "used"
 FEWEST_IN_A_CLASS = 4
+# A sample is biased if one class has its features less than this many times as often as the other.
+EVEN_COVERAGE = 0.8
 
 # What is kept about a row besides its features: the columns of `study_rows`.
 FACTS = {
@@ -35,6 +37,8 @@ class Rows:
     """Floats and categories. A gap is NaN."""
     population: pd.DataFrame
     """Counts by reason and class, as in `study_population`."""
+    known: pd.DataFrame
+    """By feature, the share of each class that has a value, before rows with gaps were left out."""
     left_out_columns: Mapping[str, str] = field(default_factory=dict)
     """Why each of a user's other columns is no feature."""
     positive_value: str | None = None
@@ -79,9 +83,17 @@ def select_rows(
     population = counts.reset_index(name="row_count")
     population["reason"] = np.array([USED, *reasons])[population["step"]]
     population["lacks_features"] = population["step"] > len(unwanted)
+    wanted = (step == 0) | (step > len(unwanted))
+    known = pd.DataFrame(
+        {
+            f"{name}_known": features.notna()[wanted & (classes == name).to_numpy()].mean()
+            for name in ("positive", "negative")
+        }
+    )
     facts, features = facts[step == 0], features[step == 0]
     order = _content_order(facts, features)
-    return Rows(facts.iloc[order].reset_index(drop=True), compact(features.iloc[order]), population)
+    facts, features = facts.iloc[order].reset_index(drop=True), compact(features.iloc[order])
+    return Rows(facts, features, population, known)
 
 
 def compact(features: pd.DataFrame) -> pd.DataFrame:
@@ -140,11 +152,29 @@ def coverage_warning(population: pd.DataFrame) -> str | None:
         used.groupby("class_name")["row_count"].sum()
         / wanted.groupby("class_name")["row_count"].sum()
     )
-    if share.min() >= 0.8 * share.max():
+    if share.min() >= EVEN_COVERAGE * share.max():
         return None
     return (
         f"{share['positive']:.0%} of the positives have every feature, and {share['negative']:.0%} "
         "of the negatives. The rows are a biased sample, so these scores are not forecast skill."
+    )
+
+
+def gap_warning(known: pd.DataFrame, kept: bool) -> str | None:
+    """Words of warning that name the features known mostly for one class.
+
+    `known` is as in `Rows`, and `kept` says whether the rows with gaps were used.
+    """
+    shares = known[["positive_known", "negative_known"]].astype(float)
+    evenness = (shares.min(axis=1) / shares.max(axis=1)).sort_values(kind="stable")
+    if not len(uneven := evenness.index[evenness < EVEN_COVERAGE]):
+        return None
+    positive, negative = shares.loc[uneven[0]]
+    others = f" Also uneven: {', '.join(uneven[1:])}." * (len(uneven) > 1)
+    harm = " A method can learn the label from such gaps, so these scores may be biased." * kept
+    return (
+        f"{uneven[0]} is known for {positive:.0%} of the positives and {negative:.0%} of the "
+        f"negatives.{others}{harm}"
     )
 
 

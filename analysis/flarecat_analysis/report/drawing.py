@@ -11,7 +11,6 @@ from typing import Any
 import matplotlib.style
 from matplotlib.figure import Figure
 
-from flarecat_analysis.features.rows import coverage_warning
 from flarecat_analysis.report.charts.style import STYLE, VERMILION
 from flarecat_analysis.report.evidence import Evidence
 from flarecat_analysis.report.overview import Overview
@@ -50,7 +49,7 @@ def draw(chart: Chart, subject: Evidence | Overview, title: str) -> Drawing:
         notes = ["Simulated data"] * subject.simulated
     else:
         notes = ["Simulated data"] * subject.study.simulated
-        notes += ["Biased sample"] * bool(coverage_warning(subject.study.population))
+        notes += ["Biased sample"] * bool(subject.study.bias())
     with _own_style():
         figure = Figure(layout="constrained")
         description = chart(figure, subject)

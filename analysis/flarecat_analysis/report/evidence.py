@@ -6,46 +6,19 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from flarecat_analysis.report import predictions
 from flarecat_analysis.report.published import PUBLISHED
-from flarecat_analysis.study.results import Study, read_rows, read_study
+from flarecat_analysis.study.results import Study, read_study
+from flarecat_analysis.study.tables import HEADLINE_METRICS
 from flarecat_catalog.errors import UsageError
 from flarecat_catalog.store import Session
+from flarecat_catalog.targets import SPE, TARGETS
 
 FLUX_THRESHOLD, CLIMATOLOGY = "flux-threshold", "climatology"
-HEADLINE_METRICS = ("tss", "hss", "average_precision", "brier_skill")
 MOST_CURVES = 6
-
-# Equal to counting in `predictions`, and faster: only the few positives need a join, and the calls
-# at a fit's usual probability, which are not stored, are counted by subtraction.
-_TALLIES = """
-    with fits as (
-        select * from study_fits where study_id = $1 and failure is null and method in ({methods})
-    ), stored as (
-        select fit_number, probability, count(*) as calls, 0 as positives
-        from study_calls where study_id = $1 and fit_number in (select fit_number from fits)
-        group by 1, 2
-        union all
-        select fit_number, probability, 0, count(*)
-        from study_calls join study_rows using (study_id, row_number)
-        where study_id = $1 and label
-        group by 1, 2
-    )
-    select method, probability, cast(sum(positives) as bigint) as positives,
-        cast(sum(calls - positives) as bigint) as negatives
-    from (
-        select method, probability, calls, positives from stored join fits using (fit_number)
-        union all
-        select method, usual_probability, tp + fn + fp + tn, tp + fn from fits
-        union all
-        select method, usual_probability, -calls, -positives
-        from stored join fits using (fit_number)
-    ) parts
-    group by 1, 2
-    having sum(calls) > 0
-    order by 2 desc
-"""
 
 
 class Evidence:
@@ -67,9 +40,16 @@ class Evidence:
                 )
             self.board = self.board.loc[names]
         self.scored = self.board[self.board["scored_splits"] > 0]
-        self.of_query = self.study.specification["query"] is not None
-        self.class_names = ("Negative", "Positive") if self.of_query else ("No SPE", "SPE")
-        self._calls: dict[str, pd.DataFrame] = {}
+        self.of_users_rows = self.study.target is None
+        self.target = TARGETS[self.study.target or SPE.name]
+        self.event_name = (
+            f"{self.target.energy_mev} MeV"
+            if self.target.name[0].isdigit()
+            else self.target.name.upper()
+        )
+        self.class_names = f"No {self.event_name}", self.event_name
+        if self.of_users_rows:
+            self.class_names = "Negative", "Positive"
 
     def frame(self, sql: str, *params: Any) -> pd.DataFrame:
         """The result of a query whose $1 is the study's id."""
@@ -77,7 +57,7 @@ class Evidence:
 
     def definition(self, method: str) -> str:
         """The built-in method behind a name, without its parameters."""
-        return self.study.specification["methods"][method]["definition"].partition(":")[0]
+        return self.study.definition(self.board.loc[method, "base_method"])
 
     def uses(self, word: str) -> bool:
         """Whether any method's definition has this word, as `edge-pruned-balanced` has `edge`."""
@@ -111,16 +91,32 @@ class Evidence:
     def published(self) -> pd.DataFrame:
         """The paper's figures for the shown methods; empty unless the rows are the paper's."""
         definitions = self.study.specification["methods"]
-        same = [name for name in self.scored.index if definitions[name]["definition"] == name]
-        return PUBLISHED[PUBLISHED.index.isin(same) & self.record["papers_rows"]]
+        same = [name for name, method in definitions.items() if method["definition"] == name]
+        return PUBLISHED[
+            PUBLISHED.index.isin(self.scored.index.intersection(same)) & self.record["papers_rows"]
+        ]
 
     @cached_property
-    def rows_and_features(self) -> tuple[pd.DataFrame, pd.DataFrame]:
-        return read_rows(self.session, self.study.study_id)
+    def span(self) -> pd.Series:
+        """The rows' `first` and `last` time, and how many of them are `flares`."""
+        return self.frame(
+            "select min(time) as first, max(time) as last, count(flare_id) as flares "
+            "from study_rows where study_id = $1"
+        ).iloc[0]
 
     @cached_property
-    def feature_ranking(self) -> pd.DataFrame:
-        return self.frame('select * from study_features where study_id = $1 order by "rank"')
+    def leads(self) -> pd.Series:
+        """The minutes from each flare's end to its event's start, where that is known."""
+        query = "select lead_min from study_rows where study_id = $1 and lead_min is not null"
+        return self.frame(query)["lead_min"]
+
+    @cached_property
+    def samplers(self) -> dict[str, str]:
+        """Each sampler of the shown methods, with its settings, and a method that has it."""
+        methods = [self.study.specification["methods"][name] for name in self.board["base_method"]]
+        definitions = [each["definition"] for each in methods if "sampler" in each["parameters"]]
+        # A user's own estimator is written as a call, and cannot be made again from that.
+        return {re.split(r"\+(?!\d)", each)[0]: each for each in definitions if each[-1] != ")"}
 
     @cached_property
     def fits(self) -> pd.DataFrame:
@@ -142,18 +138,24 @@ class Evidence:
     @cached_property
     def tallies(self) -> dict[str, pd.DataFrame]:
         """For each curve, the positives and negatives at each probability, highest first."""
-        names = ", ".join(f"${place + 2}" for place in range(len(self.curve_methods)))
-        query = _TALLIES.format(methods=names)
-        return dict(list(self.frame(query, *self.curve_methods).groupby("method")))
+        tested = self.fits.groupby("method")[["tp", "fp", "fn", "tn"]].sum().sum(axis=1).max()
+        return predictions.tallies(self.session, self.study.study_id, self.curve_methods, tested)
 
-    def calls(self, method: str) -> pd.DataFrame:
-        """The tested positives and the rows ever warned of, with how often `method` warned."""
-        query = """
-            select row_number, count(*) as tests, count(*) filter (where predicted) as warnings,
-                avg(probability) as probability
-            from predictions where study_id = $1 and method = $2
-            group by row_number having bool_or(label or predicted) order by row_number"""
-        if method not in self._calls:
-            calls = self.frame(query, method).set_index("row_number")
-            self._calls[method] = calls.join(self.rows_and_features[0])
-        return self._calls[method]
+    @cached_property
+    def leaders(self) -> dict[str, list[str]]:
+        """The leaders in TSS and HSS, each with the scores in which it leads."""
+        leaders: dict[str, list[str]] = {}
+        for metric in ("tss", "hss"):
+            if method := self.leader(metric):
+                leaders.setdefault(method, []).append(metric)
+        return leaders
+
+    @cached_property
+    def outcomes(self) -> dict[str, pd.DataFrame]:
+        """For each of `leaders`, its tested positives and the rows it ever warned of."""
+        return predictions.outcomes(self.session, self.study.study_id, list(self.leaders))
+
+    def counts(self, method: str) -> np.ndarray:
+        """The method's tp, fp, fn and tn, summed over the splits."""
+        fits = self.fits[self.fits["method"] == method]
+        return fits[["tp", "fp", "fn", "tn"]].sum().to_numpy(float)

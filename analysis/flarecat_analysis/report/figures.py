@@ -9,6 +9,7 @@ from typing import Protocol
 from matplotlib.figure import Figure
 
 from flarecat_analysis.report.charts import catalogue, curves, rows, scores
+from flarecat_analysis.report.charts.samplers import samplers as draw_samplers
 from flarecat_analysis.report.drawing import Chart, draw
 from flarecat_analysis.report.evidence import Evidence
 from flarecat_analysis.report.overview import Overview
@@ -70,7 +71,8 @@ tree_leaves = _of_study(scores.tree_leaves, "Leaves of each forest's trees")
 precision_recall = _of_study(curves.precision_recall, "Precision against recall")
 roc = _of_study(curves.roc, "Receiver operating characteristic")
 reliability = _of_study(curves.reliability, "Reliability of the probabilities")
-samplers = _of_study(rows.samplers, "What each sampler does to the rows")
+importances = _of_study(scores.importances, "Importance of each feature")
+samplers = _of_study(draw_samplers, "What each sampler does to the rows")
 lead_times = _of_study(rows.lead_times, "Lead time of the tested events")
 solar_cycles = _of_catalogue(catalogue.solar_cycles, "Flares and SPEs over the solar cycles")
 disc = _of_catalogue(catalogue.disc, "Positions on the solar disc")

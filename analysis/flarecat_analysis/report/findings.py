@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from flarecat_analysis.report.evidence import CLIMATOLOGY, Evidence
+from flarecat_analysis.study.tables import numbers
 
 METRIC_NAMES = {
     "tss": "TSS",
@@ -31,6 +32,34 @@ def findings(evidence: Evidence) -> list[Finding]:
     return [_finding(evidence, metric, ties) for metric, ties in evidence.ties.items() if ties]
 
 
+def feature_findings(evidence: Evidence) -> list[str]:
+    """For each method and each feature set after the first, whether that set did better."""
+    board, sentences = evidence.board, []
+    for pair in numbers(evidence.study, "differences").to_dict("records"):
+        one, other = (board.loc[pair[name]] for name in ("method", "other_method"))
+        if one["base_method"] != other["base_method"]:
+            continue
+        better = [name for metric, name in METRIC_NAMES.items() if pair[f"{metric}_low"] > 0]
+        worse = [name for metric, name in METRIC_NAMES.items() if pair[f"{metric}_high"] < 0]
+        verdicts = [
+            f"{word} in {_listed(names)}"
+            for word, names in [("better", better), ("worse", worse)]
+            if names
+        ]
+        verdict = (
+            f"significantly {', and '.join(verdicts)}"
+            if verdicts
+            else "not significantly better or worse in any of the four scores"
+        )
+        if pd.isna(pair["tss"]):
+            verdict = "not comparable, since the two were not scored on the same splits"
+        sentences.append(
+            f"With {one['feature_set']} in place of {other['feature_set']}, "
+            f"{one['base_method']} is {verdict}."
+        )
+    return sentences
+
+
 def decimals(value: float, places: int = 2, sign: str = "") -> str:
     """A score as it is printed; an undefined one is a dash."""
     if pd.isna(value):
@@ -55,6 +84,7 @@ def _finding(evidence: Evidence, metric: str, ties: list[str]) -> Finding:
         f"It scores {decimals(best[metric])} (95% interval {decimals(low)} to {decimals(high)}).",
         _lack_of_skill(metric, low, high) if not is_climatology else NOTHING_BETTER,
         _warnings(evidence, best) if metric in ("tss", "hss") else "",
+        _lateness(evidence, leaders[0], metric),
         _significance(leaders, ties, len(scores)),
         _against_flux_threshold(evidence, metric, leaders[0], len(scores)),
     ]
@@ -66,6 +96,18 @@ def _lack_of_skill(metric: str, low: float, high: float) -> str:
         return ""
     reference = "climatology" if metric == "brier_skill" else "chance"
     return f"That is {'worse' if high < 0 else 'not significantly better'} than {reference}."
+
+
+def _lateness(evidence: Evidence, method: str, metric: str) -> str:
+    """Keeps the skill of inputs that arrive after the flare from passing for warning skill."""
+    early = evidence.study.early_events.get(method, 0)
+    if early <= (evidence.leads < 0).sum():
+        return ""
+    late = f"Its inputs come late: {early} of the {len(evidence.leads)} events had already begun"
+    if metric not in ("tss", "hss"):
+        return f"{late}."
+    score = decimals(evidence.board.loc[method, f"{metric}_without_early"])
+    return f"{late}, and on the rest it scores {score}."
 
 
 def _significance(leaders: list[str], ties: list[str], ranked: int) -> str:
@@ -108,8 +150,9 @@ def _against_flux_threshold(evidence: Evidence, metric: str, leader: str, ranked
 def _warnings(evidence: Evidence, best: pd.Series) -> str:
     if pd.isna(best["far"]):
         return "It never warns."
+    events = "positives" if evidence.of_users_rows else "events"
     return (
-        f"It warns of {best['pod']:.0%} of the {'positives' if evidence.of_query else 'events'}, "
+        f"It warns of {best['pod']:.0%} of the {events}, "
         f"and {best['far']:.0%} of its warnings are false."
     )
 

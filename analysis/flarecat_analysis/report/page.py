@@ -1,6 +1,5 @@
 """Write a study's report."""
 
-import os
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -12,16 +11,16 @@ from flarecat_analysis.report.charts.style import NothingToDraw
 from flarecat_analysis.report.drawing import Chart, Drawing, draw
 from flarecat_analysis.report.evidence import Evidence
 from flarecat_analysis.report.figures import OF_CATALOGUE, OF_STUDY
-from flarecat_analysis.report.findings import decimals, findings
+from flarecat_analysis.report.findings import decimals, feature_findings, findings
 from flarecat_analysis.report.overview import Overview
 from flarecat_analysis.study.results import Study
+from flarecat_analysis.study.tables import HEADLINE_METRICS, numbers
 from flarecat_catalog.errors import UsageError
 from flarecat_catalog.export import refuse_catalogue
+from flarecat_catalog.paths import FilePath
 from flarecat_catalog.store import Database, reading
 
 FIGURE_FORMATS = ("png", "pdf")
-
-FilePath = str | os.PathLike[str]
 
 
 def report(
@@ -43,8 +42,7 @@ def report(
         stem = f"study-{evidence.study.study_id}"
         path = report_path(output or f"{stem}-report.html")
         drawings = _draw_all(OF_STUDY, evidence)
-        of_flares = evidence.rows_and_features[0]["flare_id"].notna().any()
-        overview = Overview(session) if of_flares else None
+        overview = Overview(session) if evidence.span["flares"] else None
         if overview:
             drawings |= _draw_all(OF_CATALOGUE, overview)
         files = {path: _render(evidence, overview, drawings).encode()}
@@ -88,8 +86,7 @@ def _render(evidence: Evidence, overview: Overview | None, drawings: dict[str, D
         lstrip_blocks=True,
     )
     environment.filters |= {"decimals": decimals, "thousands": "{:,}".format}
-    rows = evidence.rows_and_features[0]
-    leaders = {metric: evidence.leader(metric) for metric in ("tss", "hss")}
+    leaders = dict.fromkeys(filter(None, map(evidence.leader, HEADLINE_METRICS)))
     context: dict[str, Any] = {
         "evidence": evidence,
         "study": evidence.study,
@@ -97,14 +94,12 @@ def _render(evidence: Evidence, overview: Overview | None, drawings: dict[str, D
         "spec": evidence.study.specification,
         "drawings": drawings,
         "findings": findings(evidence),
-        "times": rows["time"].dropna(),
-        "leads": rows["lead_min"].dropna(),
+        "feature_findings": feature_findings(evidence),
+        "differences": numbers(evidence.study, "differences"),
         "population": tables.population(evidence),
-        "leaders": leaders,
-        "mistakes": {
-            method: tables.mistakes(evidence, method)
-            for method in dict.fromkeys(filter(None, leaders.values()))
-        },
+        "features": tables.features(evidence),
+        "contingencies": {method: tables.contingency(evidence, method) for method in leaders},
+        "mistakes": {method: tables.mistakes(evidence, method) for method in evidence.leaders},
         "overview": overview,
         "sources": tables.sources(overview) if overview else [],
     }

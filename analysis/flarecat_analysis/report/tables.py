@@ -1,12 +1,17 @@
 """The report's tables, as rows for its template."""
 
+import json
 from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
 
+from flarecat_analysis.features.columns import is_category
 from flarecat_analysis.report.evidence import Evidence
+from flarecat_analysis.report.findings import decimals
 from flarecat_analysis.report.overview import Overview
+from flarecat_analysis.study.results import read_features
+from flarecat_catalog.positions import as_text
 
 MOST_MISSES, MOST_FALSE_ALARMS = 200, 10
 FEATURES_SHOWN = 2
@@ -37,42 +42,75 @@ def sources(overview: Overview) -> Records:
     return spans.reset_index().to_dict("records")
 
 
+def contingency(evidence: Evidence, method: str) -> Records:
+    """The method's predictions against the labels. Under random splits, the mean of one split."""
+    is_mean = evidence.record["split_kind"] == "random"
+    tp, fp, fn, tn = (
+        f"{count / evidence.record['splits']:,.1f}" if is_mean else f"{count:,.0f}"
+        for count in evidence.counts(method)
+    )
+    negative, positive = evidence.class_names
+    return [
+        {"Predicted": "Yes", positive: tp, negative: fp},
+        {"Predicted": "No", positive: fn, negative: tn},
+    ]
+
+
+def features(evidence: Evidence) -> Records:
+    """How each feature sets the classes apart."""
+    ranking = evidence.study.features
+    negative, positive = evidence.class_names
+    levels = ranking["categories"].dropna().map(lambda words: f"{len(json.loads(words))} values")
+    columns = {
+        "Feature": ranking["feature"],
+        "F": ranking["f_score"].map(lambda score: decimals(score, 1)),
+        "AUC": ranking["roc_auc"].map(decimals),
+        positive: ranking["positive_median"].dropna().map("{:.3g}".format).combine_first(levels),
+        negative: ranking["negative_median"].dropna().map("{:.3g}".format),
+    }
+    known = ranking[["positive_known", "negative_known"]].dropna()
+    if (known < 0.995).any(axis=None):
+        columns["Known"] = known.apply(lambda each: "{:.0%}, {:.0%}".format(*each), axis=1)
+    return pd.DataFrame(columns).fillna("").to_dict("records")
+
+
 def mistakes(evidence: Evidence, method: str) -> tuple[Mistakes, Mistakes]:
     """A method's misses and false alarms: the most often wrong first, then the most confident."""
-    calls = evidence.calls(method)
-    positive = calls["label"].astype(bool)
-    calls = calls.assign(
-        wrong=calls["warnings"].mask(positive, calls["tests"] - calls["warnings"]),
+    rows = evidence.outcomes[method]
+    positive = rows["label"].astype(bool)
+    rows = rows.assign(
+        wrong=rows["warnings"].mask(positive, rows["tests"] - rows["warnings"]),
         # Rounded, so that the order in which a backend adds cannot reorder equal rows.
-        error=(calls["probability"] - positive).abs().round(6),
+        error=(rows["wrong_probability"] - positive).abs().round(6),
     )
-    calls = calls[calls["wrong"] > 0].assign(share=lambda each: each["wrong"] / each["tests"])
-    calls = calls.sort_values(["share", "error", "peak_flux_wm2"], ascending=False, kind="stable")
-    misses, false_alarms = calls[calls["label"]], calls[~calls["label"]]
-    return (
-        Mistakes(_named(evidence, misses[:MOST_MISSES]), len(misses)),
-        Mistakes(_named(evidence, false_alarms[:MOST_FALSE_ALARMS]), len(false_alarms)),
-    )
+    rows = rows[rows["wrong"] > 0].assign(share=lambda each: each["wrong"] / each["tests"])
+    rows = rows.sort_values(["share", "error", "peak_flux_wm2"], ascending=False, kind="stable")
+    misses, false_alarms = rows[rows["label"]], rows[~rows["label"]]
+    shown = min(len(misses), MOST_MISSES)
+    named = _named(evidence, pd.concat([misses[:shown], false_alarms[:MOST_FALSE_ALARMS]]))
+    return Mistakes(named[:shown], len(misses)), Mistakes(named[shown:], len(false_alarms))
 
 
-def _named(evidence: Evidence, calls: pd.DataFrame) -> Records:
+def _named(evidence: Evidence, rows: pd.DataFrame) -> Records:
     """Whatever tells a reader which rows these are. Columns that no row has are left out."""
+    time = "Time" if evidence.of_users_rows else "Start (UTC)"
     columns = {
-        "Name": calls["name"],
-        "Time" if evidence.of_query else "Start (UTC)": calls["time"].dt.strftime("%Y-%m-%d %H:%M"),
-        "Class": calls["goes_class"],
-        "Position": calls["flare_id"].map(_positions(evidence, calls["flare_id"].dropna())),
-        "Flare id": calls["flare_id"].astype("string"),
+        "Name": rows["name"],
+        time: rows["time"].dt.strftime("%Y-%m-%d %H:%M"),
+        "Class": rows["goes_class"],
+        "Position": rows["flare_id"].map(_positions(evidence, rows["flare_id"].dropna())),
+        "Flare id": rows["flare_id"].astype("string"),
     }
-    if evidence.of_query:
-        features = evidence.rows_and_features[1].loc[calls.index]
-        for name in evidence.feature_ranking["feature"][:FEATURES_SHOWN]:
+    if evidence.of_users_rows or rows["flare_id"].isna().all():
+        values = read_features(evidence.session, evidence.study.study_id, list(rows.index))
+        for name in evidence.study.features["feature"][:FEATURES_SHOWN]:
+            spell = str if is_category(values[name]) else "{:.4g}".format
             # The space keeps a feature called Name from replacing that column.
-            columns[f"{name} "] = features[name].map("{:.4g}".format)
-    columns["Prob."] = calls["probability"].map("{:.2f}".format)
+            columns[f"{name} "] = values[name].astype(object).map(spell, na_action="ignore")
+    columns["Prob."] = rows["wrong_probability"].map("{:.2f}".format)
     if evidence.record["split_kind"] == "random":
-        columns["Wrong"] = calls["wrong"].astype(str) + " of " + calls["tests"].astype(str)
-    table = pd.DataFrame(columns).dropna(axis="columns", how="all")
+        columns["Wrong"] = rows["wrong"].astype(str) + " of " + rows["tests"].astype(str)
+    table = pd.DataFrame(columns, index=rows.index).dropna(axis="columns", how="all")
     return table.astype(object).fillna("").to_dict("records")
 
 
@@ -86,7 +124,4 @@ def _positions(evidence: Evidence, flare_ids: pd.Series) -> dict[int, str]:
         "where f.latitude_deg is not null and f.longitude_deg is not null "
         f"and i.flare_id in ({', '.join(str(int(each)) for each in flare_ids)})"
     )
-    return {
-        flare_id: f"{'NS'[north < 0]}{abs(north):02.0f}{'WE'[west < 0]}{abs(west):02.0f}"
-        for flare_id, north, west in located
-    }
+    return {flare_id: as_text(north, west) for flare_id, north, west in located}

@@ -47,7 +47,6 @@ class Experiment:
     """All that a worker needs. The arrays have one element for each row of the study."""
 
     label: np.ndarray
-    early: np.ndarray
     block: np.ndarray
     weights: np.ndarray
     seed: int
@@ -93,7 +92,7 @@ class Experiment:
         base_rates = np.array([self.label[split.train].mean() for split in splits], np.float32)
         base_rate = np.repeat(base_rates, [len(split.test) for split in splits])
         label = self.label[rows]
-        calls = Calls(label, probability, predicted, base_rate, self.early[rows], self.block[rows])
+        calls = Calls(label, probability, predicted, base_rate, self.block[rows])
         scores = score(calls, weights)
         return Result(
             {name: values[0] for name, values in scores.items()}

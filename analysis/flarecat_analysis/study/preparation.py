@@ -2,120 +2,128 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from pkgutil import resolve_name
 
+import numpy as np
 import pandas as pd
 
-from flarecat_analysis.features import flares, registry, thermal
-from flarecat_analysis.features.rows import Rows, require_both_classes
-from flarecat_analysis.features.table import table_rows
+from flarecat_analysis.features import registry
+from flarecat_analysis.features.listed import flare_ends
+from flarecat_analysis.features.rows import Rows, compact, require_both_classes
 from flarecat_analysis.methods.naming import Method
+from flarecat_analysis.study.selection import ONLY_SET, Selection, select_flares, select_table
 from flarecat_analysis.study.specification import Specification
 from flarecat_catalog import store
 from flarecat_catalog.errors import UsageError
-from flarecat_catalog.query import sql
 
-PAPERS_TABLE = "njit"
+
+@dataclass(frozen=True)
+class Inputs:
+    """What a method is fitted on. Both fields have one element for each row of the study."""
+
+    columns: pd.DataFrame
+    warning_min: np.ndarray
+    """Minutes from when the columns could be known to the event's start; NaN if there is none."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One line of the leaderboard: a method on one set of inputs."""
+
+    method: Method
+    """Under the entry's name."""
+    inputs: Inputs
+    base_method: str
+    feature_set: str | None = None
 
 
 @dataclass(frozen=True)
 class Prepared:
-    specification: Specification
-    """With the defaults that depend on the catalogue filled in."""
-    rows: Rows
-    own_inputs: dict[str, pd.DataFrame]
-    """By method, for those whose registry entry has `inputs`."""
+    selection: Selection
+    entries: list[Entry]
     simulated: bool = False
-    papers_rows: bool = False
-
-    def inputs_of(self, method: Method) -> pd.DataFrame:
-        """The columns that a method is fitted on."""
-        if not method.learner.on_peak_flux:
-            return self.own_inputs.get(method.name, self.rows.features)
-        flux = self.rows.facts[["peak_flux_wm2"]]
-        if flux.isna().all(axis=None):
-            raise UsageError(f"{method.name} needs a column peak_flux_wm2; these rows have none")
-        return flux.fillna(0)
 
 
-def prepare(db: store.Database, spec: Specification, methods: Sequence[Method]) -> Prepared:
-    """Read the rows, and give each method that asks for them its settings from the catalogue."""
-    if spec.query is not None and not store.exists(db):
-        return Prepared(spec, _read_query(db, spec, methods, pd.Series()), {})
+def prepare(
+    db: store.Database,
+    spec: Specification,
+    methods: Sequence[Method],
+    table: pd.DataFrame | None = None,
+    extra: pd.DataFrame | None = None,
+) -> Prepared:
+    """Choose the rows, from `table` if there is one, and give each method its inputs."""
+    if table is not None and not store.exists(db):
+        selection = select_table(None, spec, table)
+        return Prepared(selection, _entries(None, selection, methods))
     with store.reading(db) as session:
-        if spec.query is None:
-            spec, rows = _read_flares(session, spec)
+        if table is None:
+            selection = select_flares(session, spec, extra)
         else:
-            known_flares = session.frame("select flare_id from flare_ids")["flare_id"]
-            rows = _read_query(db, spec, methods, known_flares)
+            selection = select_table(session, spec, table)
         for method in methods:
             if method.learner.settings:
                 method.estimator.set_params(**resolve_name(method.learner.settings)(session))
-        own_inputs = {
-            method.name: registry.read_features(session, sets, rows.facts["flare_id"])
-            if (sets := getattr(method.estimator, "feature_sets", None))
-            else resolve_name(method.learner.inputs)(session).reindex(
-                rows.facts["flare_id"].astype("int64")
+        entries = _entries(session if table is None else None, selection, methods)
+        return Prepared(selection, entries, session.value("select simulated from catalog_info"))
+
+
+def _entries(
+    flares: store.Session | None, selection: Selection, methods: Sequence[Method]
+) -> list[Entry]:
+    """Each method on each feature set, or once if it takes no notice of the features.
+
+    `flares` is the catalogue, if the rows are its flares.
+    """
+    rows = selection.rows
+    require_both_classes(rows)
+
+    def inputs(columns: pd.DataFrame) -> Inputs:
+        return Inputs(columns, _warning_min(flares, rows, list(columns)))
+
+    @cache
+    def own_columns(features: tuple[str, ...]) -> pd.DataFrame:
+        assert flares is not None
+        return registry.read_features(flares, features, rows.facts["flare_id"])
+
+    of_set = {
+        name: inputs(rows.features if name == ONLY_SET else compact(rows.features[columns]))
+        for name, columns in selection.feature_sets.items()
+    }
+    at_flares_end = rows.facts["lead_min"].to_numpy()
+    entries = []
+    for method in methods:
+        flux = rows.facts[["peak_flux_wm2"]].fillna(0)
+        if method.learner.inputs and flares is None:
+            raise UsageError(
+                f"{method.name} reads the catalogue's flares, and these are other rows"
             )
-            for method in methods
-            if method.learner.inputs
-        }
-        return Prepared(
-            spec,
-            rows,
-            own_inputs,
-            simulated=session.value("select simulated from catalog_info"),
-            papers_rows=_are_papers_rows(session, spec, rows),
-        )
+        if method.learner.inputs and not hasattr(method.estimator, "feature_sets"):
+            frame = resolve_name(method.learner.inputs)(flares)
+            frame = frame.reindex(rows.facts["flare_id"].astype("int64"))
+            entries.append(Entry(method, Inputs(frame, at_flares_end), method.name))
+        elif method.learner.inputs:
+            # It may learn from more than it knows when it predicts, as from training flares' CMEs.
+            knows = method.estimator.feature_sets
+            columns = own_columns(tuple(getattr(method.estimator, "training_sets", knows)))
+            own = Inputs(columns, _warning_min(flares, rows, registry.feature_names(knows)))
+            entries.append(Entry(method, own, method.name))
+        elif method.learner.on_peak_flux or method.definition == "climatology":
+            entries.append(Entry(method, Inputs(flux, at_flares_end), method.name))
+        elif ONLY_SET in of_set:
+            entries.append(Entry(method, of_set[ONLY_SET], method.name))
+        else:
+            entries += [
+                Entry(replace(method, name=f"{method.name} [{name}]"), each, method.name, name)
+                for name, each in of_set.items()
+            ]
+    return entries
 
 
-def _read_flares(session: store.Session, spec: Specification) -> tuple[Specification, Rows]:
-    features = spec.features
-    if features is None:
-        features = "thermal" if spec.thermal_origin or thermal.mostly_measured(session) else "list"
-    names = registry.feature_names(features)
-    origin = None
-    if registry.needs_measurement(names):
-        origin = thermal.choose_origin(session, spec.thermal_origin)
-    elif spec.thermal_origin:
-        raise UsageError("--thermal-origin needs a thermal feature, as in --features thermal")
-    rows = flares.flare_rows(
-        session,
-        names,
-        thermal_origin=origin,
-        where=spec.where,
-        labels=spec.labels,
-        min_pfu=spec.min_pfu,
-    )
-    require_both_classes(rows)
-    return replace(spec, features=features, thermal_origin=origin), rows
-
-
-def _read_query(
-    db: store.Database, spec: Specification, methods: Sequence[Method], known_flares: pd.Series
-) -> Rows:
-    assert spec.query is not None and spec.label is not None
-    if hooked := [method.name for method in methods if method.learner.inputs]:
-        raise UsageError(f"{hooked[0]} reads the catalogue's flares, so it cannot study a query")
-    features = None if spec.features is None else registry.split_names(spec.features)
-    rows = table_rows(
-        sql(spec.query, db=db),
-        spec.label,
-        time=spec.time,
-        features=features,
-        known_flares=known_flares,
-        keep_gaps=False,
-    )
-    require_both_classes(rows)
-    return rows
-
-
-def _are_papers_rows(session: store.Session, spec: Specification, rows: Rows) -> bool:
-    if spec.thermal_origin != PAPERS_TABLE or spec.where:
-        return False
-    labels = session.frame(
-        "select flare_id, caused_spe from flare_labels where label_list = $1", PAPERS_TABLE
-    ).set_index("flare_id")["caused_spe"]
-    return set(rows.features) == set(thermal.THERMAL.columns) and labels.to_dict() == dict(
-        zip(rows.facts["flare_id"], rows.label, strict=True)
-    )
+def _warning_min(flares: store.Session | None, rows: Rows, columns: Sequence[str]) -> np.ndarray:
+    """The rows' lead times, less the wait after each flare's end until `columns` were known."""
+    lead_min = rows.facts["lead_min"].to_numpy()
+    if flares is None or np.isnan(lead_min).all():
+        return lead_min
+    wait = (registry.known_at(flares, columns) - flare_ends(flares)) / pd.Timedelta(minutes=1)
+    return lead_min - wait.reindex(rows.facts["flare_id"].astype("int64")).fillna(0).to_numpy()

@@ -1,23 +1,31 @@
 """Stored studies: read one back, or remove it."""
 
 import json
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from flarecat_analysis.features.rows import coverage_warning, describe_population
+from flarecat_analysis.features.rows import coverage_warning, describe_population, gap_warning
+from flarecat_analysis.study import tables
 from flarecat_catalog import store
 from flarecat_catalog.errors import FlarecatError, UsageError
+from flarecat_catalog.targets import SPE
 
 # A percentile interval is too narrow when it rests on fewer positives than this.
 FEW_POSITIVES = 20
+SHOWN = 5  # methods in a study's repr
+
+_LATER_OPTIONS = ("rows", "positive", "feature_sets", "extra", "gaps", "include_selective")
 
 STUDY_TABLES = (
     "studies",
     "study_population",
     "study_rows",
     "study_features",
+    "study_left_out_columns",
     "study_values",
     "study_test_rows",
     "study_fits",
@@ -25,27 +33,61 @@ STUDY_TABLES = (
     "study_methods",
     "study_comparisons",
     "study_importances",
+    "study_warnings",
 )
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Study:
     """A stored study. Each frame holds its rows of the view or table named."""
 
     study_id: int
     command: str
     simulated: bool
-    specification: dict[str, Any] = field(repr=False)
-    leaderboard: pd.DataFrame = field(repr=False)
+    specification: dict[str, Any]
+    target: str | None
+    """What an event is; None for a user's own rows."""
+    leaderboard: pd.DataFrame
     """`leaderboard`, best TSS first; methods that failed on a split come last."""
-    comparisons: pd.DataFrame = field(repr=False)
+    comparisons: pd.DataFrame
     """`comparisons`."""
-    population: pd.DataFrame = field(repr=False)
+    population: pd.DataFrame
     """`study_population`."""
-    failures: pd.DataFrame = field(repr=False)
+    failures: pd.DataFrame
     """`study_failures`."""
-    features: pd.DataFrame = field(repr=False)
+    features: pd.DataFrame
     """`study_features`, by rank."""
+    importances: pd.DataFrame
+    """`study_importances`, each method's most important feature first."""
+    left_out_columns: dict[str, str]
+    """Why each of the user's other columns was no feature."""
+    early_events: pd.Series
+    """By method, how many events had begun before its inputs could be known."""
+
+    def __repr__(self) -> str:
+        head, table, more = self._summary()
+        return "\n".join([*head, tables.as_text(table).rstrip(), *more])
+
+    def _repr_html_(self) -> str:
+        head, table, more = self._summary()
+        return tables.paragraphs(head) + tables.as_html(table) + tables.paragraphs(more)
+
+    def table(self, format: str = "table", table: str = "leaderboard") -> str:
+        """A table ready to paste, as "latex", "markdown", "csv" or aligned text.
+
+        `table` is "leaderboard", "differences", "warning" or "importances".
+        """
+        return tables.formatted(tables.required_numbers(self, table), format)
+
+    def definition(self, method: str) -> str:
+        """The built-in method behind a name that was given to the study, without its parameters."""
+        return self.specification["methods"][method]["definition"].partition(":")[0]
+
+    def best(self, metric: str = "tss") -> str:
+        """The method that leads in `metric`, as it was named to the study."""
+        if not (ranked := self.ties(metric)):
+            raise FlarecatError(f"no method of study {self.study_id} has a {metric} on every split")
+        return self.leaderboard.set_index("method").loc[ranked[0], "base_method"]
 
     def ties(self, metric: str) -> list[str]:
         """The leader in `metric`, then the methods that cannot be told apart from it."""
@@ -59,11 +101,12 @@ class Study:
 
     def cautions(self) -> list[str]:
         """What a reader must know before trusting the scores."""
-        cautions = [coverage_warning(self.population)]
+        cautions = [self.bias()]
         used = self.population[self.population["step"] == 0]
         if (rarer := used["row_count"].min()) < FEW_POSITIVES:
             cautions.append(f"With {rarer} rows in the rarer class, the intervals are too narrow.")
-        for name in self.features.loc[self.features["roc_auc"].isin([0, 1]), "feature"]:
+        parting = np.isclose((self.features["roc_auc"] - 0.5).abs(), 0.5, rtol=0, atol=1e-12)
+        for name in self.features.loc[parting, "feature"]:
             cautions.append(f"{name} alone parts the classes. Does it give the label away?")
         for method, failed in self.failures.groupby("method"):
             first = failed.iloc[0]
@@ -73,8 +116,42 @@ class Study:
             )
         return [caution for caution in cautions if caution]
 
+    def bias(self) -> str | None:
+        """Words of warning if the features are known mostly for one class."""
+        kept = not self.population["lacks_features"].any()
+        by_feature = gap_warning(self.features.set_index("feature"), kept)
+        return " ".join(filter(None, [coverage_warning(self.population), by_feature])) or None
+
     def describe_population(self) -> str:
-        return describe_population(self.population)
+        """The rows and the user's columns that were used and left out."""
+        sentences = [describe_population(self.population)]
+        if positive := self.specification["positive"]:
+            sentences.append(f"A row is positive if {self.specification['label']} is {positive}.")
+        by_reason: dict[str, list[str]] = {}
+        for name, reason in self.left_out_columns.items():
+            by_reason.setdefault(reason, []).append(name)
+        if by_reason:
+            groups = [f"{', '.join(names)} ({reason})" for reason, names in by_reason.items()]
+            sentences.append(f"Columns left out: {'; '.join(groups)}.")
+        return " ".join(sentences)
+
+    def title(self) -> str:
+        simulated = " of a simulated Sun" * self.simulated
+        target = f", target {self.target}" * (self.target not in (None, SPE.name))
+        return f"Study {self.study_id}{simulated}{target}"
+
+    def _summary(self) -> tuple[list[str], tables.Cells, list[str]]:
+        """The lines above the leaders' table, that table, and the lines below it."""
+        used = self.population[self.population["step"] == 0].set_index("class_name")["row_count"]
+        head = (
+            f"{self.title()}: {used.sum():,} rows, {used['positive']:,} positive, "
+            f"split {self.specification['split']}"
+        )
+        board = tables.numbers(self, "leaderboard").drop(columns=["brier_skill", "pod", "far"])
+        more = [f"and {len(board) - SHOWN} more in .leaderboard"] * (len(board) > SHOWN)
+        if self.left_out_columns:
+            more.append(f"Columns left out: {len(self.left_out_columns)}; see .left_out_columns")
+        return [head], tables.cells(board[:SHOWN]), [*more, *self.cautions()]
 
 
 def results(study: int | None = None, *, db: store.Database = None) -> Study:
@@ -111,33 +188,56 @@ def read_study(session: store.Session, study_id: int | None) -> Study:
         frame = session.frame(f"select * from {view} where study_id = $1", study_id)
         return frame.sort_values(list(order), ignore_index=True)
 
-    ((command, simulated, specification),) = session.rows(
-        "select command, simulated, specification from studies where study_id = $1", study_id
+    ((command, simulated, specification, target),) = session.rows(
+        "select command, simulated, specification, target from studies where study_id = $1",
+        study_id,
     )
     leaderboard = read("leaderboard", "method").sort_values(
         ["failed_splits", "tss"], ascending=[True, False], ignore_index=True
     )
+    warnings = read("study_warnings", "method")
     return Study(
         study_id,
         command,
         simulated,
-        json.loads(specification),
+        # An older study lacks the options that were added since.
+        dict.fromkeys(_LATER_OPTIONS) | json.loads(specification),
+        target,
         leaderboard,
         read("comparisons", "metric", "method", "other_method"),
         read("study_population", "step", "class_name"),
         read("study_failures", "method", "split"),
         read("study_features", "rank"),
+        read("study_importances", "feature").sort_values(
+            ["method", "permutation_importance", "importance"],
+            ascending=[True, False, False],
+            ignore_index=True,
+        ),
+        dict(read("study_left_out_columns", "column_name")[["column_name", "reason"]].to_numpy()),
+        (warnings["warning_min"] < 0).groupby(warnings["method"]).sum(),
     )
 
 
-def read_rows(session: store.Session, study_id: int) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """A study's `study_rows` and its features, one column each, both indexed by row number."""
-    rows = session.frame("select * from study_rows where study_id = $1", study_id)
+def read_features(session: store.Session, study_id: int, rows: Sequence[int]) -> pd.DataFrame:
+    """The features of some of a study's rows, one column each, indexed by row number."""
+    numbers = ", ".join(str(int(each)) for each in [0, *rows])
     values = session.frame(
-        "select row_number, feature_number, value from study_values where study_id = $1", study_id
-    ).pivot(index="row_number", columns="feature_number", values="value")
-    names = session.rows(
-        "select feature from study_features where study_id = $1 order by feature_number", study_id
+        "select row_number, feature_number, value from study_values "
+        f"where study_id = $1 and row_number in (select unnest(array[{numbers}]))",
+        study_id,
     )
-    features = values.set_axis([name for (name,) in names], axis="columns")
-    return rows.set_index("row_number").sort_index(), features
+    described = session.rows(
+        "select feature, categories from study_features where study_id = $1 "
+        "order by feature_number",
+        study_id,
+    )
+    index = pd.Index(rows, name="row_number")
+    table = np.full((len(described), len(index)), np.nan)
+    table[values["feature_number"] - 1, index.get_indexer(values["row_number"])] = values["value"]
+    columns = {
+        name: pd.Categorical.from_codes(np.nan_to_num(each, nan=-1).astype(int), json.loads(words))
+        if words
+        else each
+        for (name, words), each in zip(described, table, strict=True)
+    }
+    return pd.DataFrame(columns, index=index)

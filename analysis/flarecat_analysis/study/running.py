@@ -1,6 +1,7 @@
 """Compare methods on labelled rows, and store everything."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import date
 from typing import Any
 
@@ -8,18 +9,22 @@ import pandas as pd
 
 from flarecat_analysis.evaluation.resampling import assign_blocks, draw_weights
 from flarecat_analysis.evaluation.splits import Split, forward_splits, random_splits, year_splits
-from flarecat_analysis.features.registry import FEATURE_SETS
+from flarecat_analysis.features.registry import FEATURE_SETS, Features
+from flarecat_analysis.features.rows import Rows
 from flarecat_analysis.methods.naming import Method, Methods, resolve_methods
 from flarecat_analysis.study.experiment import Experiment
+from flarecat_analysis.study.fit_tables import fit_tables
+from flarecat_analysis.study.given_tables import TableLike, frame_of, origin_of
 from flarecat_analysis.study.preparation import Prepared, prepare
-from flarecat_analysis.study.result_tables import fit_tables, row_tables
 from flarecat_analysis.study.results import Study, read_study
-from flarecat_analysis.study.specification import Specification, package_versions
+from flarecat_analysis.study.row_tables import row_tables
+from flarecat_analysis.study.specification import Specification, as_text, package_versions
 from flarecat_analysis.study.workers import run_fits
 from flarecat_catalog import store
 from flarecat_catalog.errors import FlarecatError, UsageError
 from flarecat_catalog.period import utc_now
 from flarecat_catalog.progress import log
+from flarecat_catalog.targets import SPE, find_target
 
 REPEATS = 20
 
@@ -28,17 +33,25 @@ def study(
     *,
     db: store.Database = None,
     methods: Methods | None = None,
-    features: str | Sequence[str] | None = None,
+    target: str | None = None,
+    features: Features | None = None,
+    feature_sets: Sequence[Features] | Mapping[str, Features] | None = None,
+    extra: TableLike | None = None,
+    gaps: str | None = None,
     split: str = "random",
     repeats: int | None = None,
     test_from: date | str | None = None,
     where: str | None = None,
-    labels: str | None = None,
+    labels: str | Sequence[str] | None = None,
     min_pfu: float | None = None,
     thermal_origin: str | None = None,
+    include_selective: bool = False,
+    rows: TableLike | None = None,
     query: str | None = None,
     label: str | None = None,
+    positive: object = None,
     time: str | None = None,
+    importance: bool = False,
     seed: int = 0,
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -46,32 +59,64 @@ def study(
     """Fit and score each method on each split, and store the results as a new study.
 
     `methods` takes names, scikit-learn estimators, or a dict from your own names to either.
+    `feature_sets` takes a list of what `features` takes, or a dict from your own names to those.
+    `rows` and `extra` take a DataFrame, a file or a query.
     The other arguments are the options of `flarecat study`, which docs/studies.md describes.
     """
     if repeats is None and split == "random":
         repeats = REPEATS
     asked = Specification(
         query=query,
-        label=label,
-        time=time,
-        features=features if isinstance(features, str | None) else list(features),
+        rows=origin_of(rows),
+        label=None if label is None else _column_name(label, "label"),
+        positive=None if positive is None else str(positive),
+        time=None if time is None else _column_name(time, "time"),
+        target=None if target is None else find_target(target).name,
+        features=None if features is None else _names(features),
+        feature_sets=None if feature_sets is None else _named_sets(feature_sets),
+        extra=origin_of(extra),
+        gaps=gaps,
         thermal_origin=thermal_origin,
         where=where,
-        labels=labels,
+        labels=None if labels is None else _names(labels),
         min_pfu=None if min_pfu is None else float(min_pfu),
+        include_selective=bool(include_selective),
         split=split,
         repeats=None if repeats is None else int(repeats),
         test_from=None if test_from is None else _utc_text(test_from),
+        importance=bool(importance),
         seed=int(seed),
     )
     chosen = resolve_methods("default" if methods is None else methods)
-    prepared = prepare(db, asked, chosen)
-    if methods is None and prepared.rows.facts["peak_flux_wm2"].isna().all():
-        chosen = [method for method in chosen if not method.learner.on_peak_flux]
-    splits, experiment = _splits(prepared), _experiment(prepared)
-    inputs = [prepared.inputs_of(method) for method in chosen]
-    tasks = [(*pair, each) for pair in zip(chosen, inputs, strict=True) for each in splits]
-    log.info("Running %d fits. Features: %s", len(tasks), ", ".join(prepared.rows.features))
+    tables = (query if rows is None else rows, extra)
+    prepared = prepare(db, asked, chosen, *(None if t is None else frame_of(t, db) for t in tables))
+    if prepared.selection.rows.facts["peak_flux_wm2"].isna().all():
+        on_flux = [method.name for method in chosen if method.learner.on_peak_flux]
+        if on_flux and methods is not None and "default" not in str(methods):
+            raise UsageError(f"{on_flux[0]} needs a column peak_flux_wm2; these rows have none")
+        chosen = [method for method in chosen if method.name not in on_flux]
+        entries = [entry for entry in prepared.entries if entry.base_method not in on_flux]
+        prepared = replace(prepared, entries=entries)
+    results = _result_tables(prepared, chosen, jobs, scheduler)
+    with store.writing(db) as session:
+        (study_id,) = session.new_ids("study")
+        for name, frame in results.items():
+            session.append(name, frame.assign(study_id=study_id))
+        return read_study(session, study_id)
+
+
+def _result_tables(
+    prepared: Prepared, methods: Sequence[Method], jobs: int | None, scheduler: str | None
+) -> dict[str, pd.DataFrame]:
+    """Run every fit, and give the study's rows of each result table."""
+    spec, rows, entries = (
+        prepared.selection.specification,
+        prepared.selection.rows,
+        prepared.entries,
+    )
+    splits, experiment = _splits(spec, rows), _experiment(spec, rows)
+    tasks = [(entry.method, entry.inputs.columns, split) for entry in entries for split in splits]
+    log.info("Running %d fits. Features: %s", len(tasks), ", ".join(rows.features))
     fits = run_fits(experiment, tasks, jobs, scheduler)
     if not any(fit.result for fit in fits):
         first = fits[0]
@@ -79,16 +124,29 @@ def study(
             f"every fit failed, so nothing was stored. {first.method}: "
             f"{first.details['failure'].rstrip('.')}. {first.details['remedy']}"
         )
-    tables = {
-        "studies": pd.DataFrame([_description(prepared, chosen, len(splits))]),
-        **row_tables(prepared.rows, splits),
-        **fit_tables(experiment, fits),
+    return {
+        "studies": pd.DataFrame([_description(prepared, methods, len(splits))]),
+        **row_tables(rows, splits),
+        **fit_tables(experiment, entries, fits),
     }
-    with store.writing(db) as session:
-        (study_id,) = session.new_ids("study")
-        for name, frame in tables.items():
-            session.append(name, frame.assign(study_id=study_id))
-        return read_study(session, study_id)
+
+
+def _column_name(name: object, option: str) -> str:
+    if not isinstance(name, str | int):
+        raise UsageError(f"{option} is the name of a column, not a {type(name).__name__}")
+    return str(name)
+
+
+def _names(names: str | Sequence[str]) -> str | list[str]:
+    return names if isinstance(names, str) else [str(name) for name in names]
+
+
+def _named_sets(sets: Sequence[Features] | Mapping[str, Features]) -> dict[str, str | list[str]]:
+    if not isinstance(sets, Mapping):
+        sets = {as_text(each): each for each in ([sets] if isinstance(sets, str) else sets)}
+    if not sets or not all(map(str, sets)):
+        raise UsageError("feature_sets needs at least one set, and each set a name and a feature")
+    return {str(name): _names(each) for name, each in sets.items()}
 
 
 def _utc_text(moment: date | str) -> str:
@@ -98,8 +156,7 @@ def _utc_text(moment: date | str) -> str:
         raise UsageError(f"--test-from must be a date such as 2009-01-01, not {moment!r}") from None
 
 
-def _splits(prepared: Prepared) -> list[Split]:
-    spec, rows = prepared.specification, prepared.rows
+def _splits(spec: Specification, rows: Rows) -> list[Split]:
     if spec.repeats:
         return random_splits(rows.label, spec.repeats, spec.seed)
     if spec.split == "years":
@@ -108,35 +165,37 @@ def _splits(prepared: Prepared) -> list[Split]:
     return forward_splits(rows.facts["time"], test_from)
 
 
-def _experiment(prepared: Prepared) -> Experiment:
-    spec, rows = prepared.specification, prepared.rows
+def _experiment(spec: Specification, rows: Rows) -> Experiment:
     block = assign_blocks(rows.facts["time"])
     return Experiment(
         label=rows.label,
-        early=(rows.facts["lead_min"] < 0).to_numpy(),
         block=block,
         weights=draw_weights(block.max() + 1, spec.seed),
         seed=spec.seed,
         pooled=spec.split != "random",
+        permute=spec.importance,
     )
 
 
 def _description(prepared: Prepared, methods: Sequence[Method], splits: int) -> dict[str, Any]:
     """The study's row in `studies`."""
-    spec, rows = prepared.specification, prepared.rows
-    set_names = {} if spec.query else {each.columns: name for name, each in FEATURE_SETS.items()}
+    spec, rows = prepared.selection.specification, prepared.selection.rows
+    set_names = {each.columns: name for name, each in FEATURE_SETS.items()}
     return {
         "created_at": utc_now(),
         "command": spec.command(methods),
         "specification": spec.as_json(methods, list(rows.features)),
         "split_kind": spec.split,
         "splits": splits,
-        "feature_set": set_names.get(tuple(rows.features)),
+        "target": None if spec.of_users_rows else spec.target or SPE.name,
+        "feature_set": None
+        if spec.of_users_rows or spec.feature_sets
+        else set_names.get(tuple(rows.features)),
         "seed": spec.seed,
         "row_count": len(rows.facts),
         "positives": rows.label.sum(),
         "row_fingerprint": rows.fingerprint(),
         "package_versions": package_versions(),
         "simulated": prepared.simulated,
-        "papers_rows": prepared.papers_rows,
+        "papers_rows": prepared.selection.papers_rows,
     }

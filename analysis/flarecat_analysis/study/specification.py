@@ -8,14 +8,17 @@ import sys
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from importlib.metadata import version
+from typing import Any
 
 from flarecat_analysis.evaluation.splits import SPLITS
 from flarecat_analysis.methods.naming import USERS_OWN, Method
 from flarecat_analysis.methods.registry import GROUPS
+from flarecat_analysis.study.given_tables import A_FRAME
 from flarecat_catalog.errors import UsageError
 from flarecat_catalog.targets import SPE_PFU
 
 MOST_REPEATS = 1000
+GAPS = ("keep", "drop")
 
 # Distributions whose version can change a result, by the module that shows they were used.
 _PACKAGES = {
@@ -28,6 +31,7 @@ _PACKAGES = {
     "numba": "numba",
     "duckdb": "duckdb",
     "torch": "torch",
+    "lightgbm": "lightgbm",
 }
 
 
@@ -35,41 +39,63 @@ _PACKAGES = {
 class Specification:
     """The options that decide a study's numbers, apart from its methods."""
 
-    query: str | None
-    label: str | None
-    time: str | None
-    features: str | list[str] | None
-    thermal_origin: str | None
-    where: str | None
-    labels: str | None
-    min_pfu: float | None
-    split: str
-    repeats: int | None
-    test_from: str | None
-    seed: int
+    query: str | None = None
+    rows: str | None = None
+    label: str | None = None
+    positive: str | None = None
+    time: str | None = None
+    target: str | None = None
+    features: str | list[str] | None = None
+    feature_sets: dict[str, str | list[str]] | None = None
+    extra: str | None = None
+    gaps: str | None = None
+    thermal_origin: str | None = None
+    where: str | None = None
+    labels: str | list[str] | None = None
+    min_pfu: float | None = None
+    include_selective: bool = False
+    split: str = "random"
+    repeats: int | None = None
+    test_from: str | None = None
+    importance: bool = False
+    seed: int = 0
 
     def __post_init__(self) -> None:
         if self.split not in SPLITS:
             raise UsageError(f"there is no split {self.split!r}. There are: {', '.join(SPLITS)}.")
         if self.split != "random":
-            self._refuse("goes with --split random only", "repeats")
+            self.refuse("goes with --split random only", "repeats")
         if self.split != "forward":
-            self._refuse("goes with --split forward only", "test_from")
-        if self.query is None:
-            self._refuse("goes with --query only", "label", "time")
+            self.refuse("goes with --split forward only", "test_from")
+        if self.of_users_rows:
+            self._check_users_rows()
         else:
-            options = "where", "labels", "min_pfu", "thermal_origin"
-            self._refuse("does not go with --query; put it in the query", *options)
-            if not self.label:
-                raise UsageError("--query needs --label, the column that holds the label")
-            if self.split != "random" and not self.time:
-                raise UsageError(f"--split {self.split} needs --time, the column of times")
+            self.refuse("goes with --query or --rows only", "label", "positive", "time")
+        if self.feature_sets is not None and self.features is not None:
+            raise UsageError("give features or feature_sets, not both")
+        if self.gaps not in (None, *GAPS):
+            raise UsageError(f"--gaps is {' or '.join(GAPS)}, not {self.gaps!r}")
         if self.repeats is not None and not 1 <= self.repeats <= MOST_REPEATS:
             raise UsageError(f"--repeats must be from 1 to {MOST_REPEATS}")
         if not 0 <= self.seed < 2**63:
             raise UsageError("--seed must be from 0 to 2**63 - 1")
         if self.min_pfu is not None and not self.min_pfu >= SPE_PFU:
             raise UsageError(f"--min-pfu must be at least {SPE_PFU}, where the event lists begin")
+
+    @property
+    def of_users_rows(self) -> bool:
+        """Whether the rows are the user's own table or query, and not the catalogue's flares."""
+        return self.query is not None or self.rows is not None
+
+    @property
+    def keeps_gaps(self) -> bool:
+        return self.of_users_rows if self.gaps is None else self.gaps == "keep"
+
+    def refuse(self, why: str, *names: str) -> None:
+        """Raise an error if any of these options was given."""
+        for name in self._given():
+            if name in names:
+                raise UsageError(f"{_option(name)} {why}")
 
     def as_json(self, methods: Sequence[Method], features: Sequence[str]) -> str:
         """With every method's definition and parameters, and the features' names."""
@@ -81,30 +107,65 @@ class Specification:
 
     def command(self, methods: Sequence[Method]) -> str:
         """The shell command that repeats the study, or the Python call if only that can."""
-        given = {name: value for name, value in asdict(self).items() if value is not None}
-        features = self.features if isinstance(self.features, list) else []
-        names = [method.name for method in methods]
-        if any("," in word for word in [*features, *names]) or any(
-            method.name != method.definition for method in methods
-        ):
+        if self._needs_python(methods):
             pairs = ", ".join(f"{method.name!r}: {_as_python(method)}" for method in methods)
-            options = ", ".join(f"{name}={value!r}" for name, value in given.items())
+            options = ", ".join(
+                f"{name}={name if value == A_FRAME else repr(value)}"
+                for name, value in self._given().items()
+            )
             return f"flarecat.study(methods={{{pairs}}}, {options})"
+        names = tuple(method.name for method in methods)
         groups = {members: group for group, members in GROUPS.items()}
-        words = ["flarecat", "study", "--methods", groups.get(tuple(names), ",".join(names))]
-        for name, value in given.items():
-            words += [_option(name), ",".join(value) if isinstance(value, list) else str(value)]
+        words = ["flarecat", "study", "--methods", groups.get(names, ",".join(names))]
+        for name, value in self._given().items():
+            words += _as_words(name, value)
         return " ".join(map(_shell_word, words))
 
-    def _refuse(self, why: str, *names: str) -> None:
-        for name in names:
-            if getattr(self, name) is not None:
-                raise UsageError(f"{_option(name)} {why}")
+    def _given(self) -> dict[str, Any]:
+        options = asdict(self).items()
+        return {name: value for name, value in options if value is not None and value is not False}
+
+    def _check_users_rows(self) -> None:
+        option, place = ("--rows", "table") if self.query is None else ("--query", "query")
+        if self.query is not None:
+            self.refuse("does not go with --query", "rows")
+        of_flares = "target", "extra", "where", "labels", "min_pfu", "thermal_origin"
+        self.refuse(f"does not go with {option}; put it in the {place}", *of_flares)
+        self.refuse(f"does not go with {option}, whose rows are all studied", "include_selective")
+        if not self.label:
+            raise UsageError(f"{option} needs --label, the column that holds the label")
+        if self.split != "random" and not self.time:
+            raise UsageError(f"--split {self.split} needs --time, the column of times")
+
+    def _needs_python(self, methods: Sequence[Method]) -> bool:
+        """Whether it has a DataFrame, a name of the user's own, or a name with a comma."""
+        sets = self.feature_sets or {}
+        lists = [each for each in (self.features, *sets.values()) if isinstance(each, list)]
+        words = [word for each in [*lists, [method.name for method in methods]] for word in each]
+        return (
+            A_FRAME in (self.rows, self.extra)
+            or any("," in word for word in words)
+            or any(method.name != method.definition for method in methods)
+            or any(name != as_text(features) for name, features in sets.items())
+        )
+
+
+def as_text(features: str | Sequence[str]) -> str:
+    """Features as `--features` spells them."""
+    return features if isinstance(features, str) else ",".join(map(str, features))
 
 
 def package_versions() -> str:
     used = {name: version(name) for module, name in _PACKAGES.items() if module in sys.modules}
     return json.dumps({"python": platform.python_version(), **used})
+
+
+def _as_words(name: str, value: Any) -> list[str]:
+    if value is True:
+        return [_option(name)]
+    if name in ("feature_sets", "labels") and not isinstance(value, str):
+        return [word for each in value for word in (_option(name), each)]
+    return [_option(name), as_text(value) if name == "features" else str(value)]
 
 
 def _shell_word(word: str) -> str:
@@ -115,7 +176,7 @@ def _shell_word(word: str) -> str:
 
 
 def _option(name: str) -> str:
-    return "--" + name.replace("_", "-")
+    return "--features" if name == "feature_sets" else "--" + name.replace("_", "-")
 
 
 def _as_python(method: Method) -> str:

@@ -7,7 +7,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from flarecat_catalog.schema.base import Base, column, unindexed_key
 
-METHOD = "The method, as it was named to the study."
+METHOD = "The method as it was named, and in brackets its feature set if the study had several."
 SPLIT = "The split, from 1."
 ROW = "The row's place in the study, from 1, in time order."
 FIT = "The method and split, numbered from 1 within the study."
@@ -25,7 +25,10 @@ class Study(Base):
     specification: Mapped[str] = column("Every option, defaults filled in, as JSON.")
     split_kind: Mapped[str] = column("`random`, `years` or `forward`.")
     splits: Mapped[int] = column("How many splits it has.")
-    feature_set: Mapped[str | None] = column("`thermal` or `list`; NULL for other columns.")
+    target: Mapped[str | None] = column("What an event is, as `--target`; NULL for a user's rows.")
+    feature_set: Mapped[str | None] = column(
+        "The one named set studied, such as `list`; else NULL."
+    )
     seed: Mapped[int] = column("The seed of every random choice.")
     row_count: Mapped[int] = column("Rows studied.")
     positives: Mapped[int] = column("Rows whose label is true.")
@@ -66,8 +69,8 @@ class StudyRow(InStudy, Base):
     flare_id: Mapped[int | None] = column(
         "The flare; NULL for a row that is not from the catalogue.", refers_to="flare_ids.flare_id"
     )
-    name: Mapped[str | None] = column("In a study of a query, the row's first text column.")
-    time: Mapped[datetime | None] = column("The flare's start, or the query's time column.")
+    name: Mapped[str | None] = column("In a study of a user's rows, the text that names the row.")
+    time: Mapped[datetime | None] = column("The flare's start, or the time in a user's row.")
     label: Mapped[bool] = column("Whether the row is a positive, such as the parent of an SPE.")
     goes_class: Mapped[str | None] = column("The flare's class, on the true scale.")
     peak_flux_wm2: Mapped[float | None] = column("The flare's peak flux, on the true scale.")
@@ -86,21 +89,40 @@ class StudyFeature(InStudy, Base):
     feature_number: Mapped[int] = column("The feature's place in the study, from 1.")
     feature: Mapped[str] = column("The feature's name.")
     rank: Mapped[int] = column("Its rank by `f_score`; 1 is the highest.")
-    f_score: Mapped[float | None] = column("ANOVA F score between the classes.")
-    roc_auc: Mapped[float] = column("Chance that a positive has a higher value than a negative.")
-    positive_median: Mapped[float] = column("Median among the positives.")
-    negative_median: Mapped[float] = column("Median among the negatives.")
+    f_score: Mapped[float | None] = column(
+        "ANOVA F score between the classes; a category counts as its share of positives."
+    )
+    roc_auc: Mapped[float | None] = column(
+        "Chance that a positive has a higher value than a negative."
+    )
+    positive_median: Mapped[float | None] = column("Median among the positives.")
+    negative_median: Mapped[float | None] = column("Median among the negatives.")
+    positive_known: Mapped[float | None] = column(
+        "Share of the positives that have a value, before rows with gaps were left out."
+    )
+    negative_known: Mapped[float | None] = column("The same share of the negatives.")
+    categories: Mapped[str | None] = column("A category's values, as a JSON list; else NULL.")
+
+
+class StudyLeftOutColumn(InStudy, Base):
+    """One column of a user's rows or extra features that a study did not use."""
+
+    __tablename__ = "study_left_out_columns"
+    __mapper_args__ = unindexed_key("study_id", "column_name")
+
+    column_name: Mapped[str] = column("The column.")
+    reason: Mapped[str] = column("Why it is no feature.")
 
 
 class StudyValue(InStudy, Base):
-    """One feature's value in one row of a study."""
+    """One feature's value in one row of a study. A gap has no row."""
 
     __tablename__ = "study_values"
     __mapper_args__ = unindexed_key("study_id", "feature_number", "row_number")
 
     feature_number: Mapped[int] = column("The feature; see `study_features`.")
     row_number: Mapped[int] = column(ROW)
-    value: Mapped[float] = column("The value.")
+    value: Mapped[float] = column("The value, or its place in the feature's `categories`, from 0.")
 
 
 class StudyTestRow(InStudy, Base):
@@ -116,7 +138,7 @@ class StudyTestRow(InStudy, Base):
 class Metrics:
     """The scores that a split and a whole study share. An undefined score is NULL."""
 
-    accuracy: Mapped[float | None] = column("Share of the calls that are right.")
+    accuracy: Mapped[float | None] = column("Share of the predictions that are right.")
     balanced_accuracy: Mapped[float | None] = column("Mean of the two classes' accuracies.")
     tss: Mapped[float | None] = column("True skill statistic: POD less the false-alarm rate.")
     hss: Mapped[float | None] = column("Heidke skill score: accuracy beyond chance.")
@@ -133,10 +155,13 @@ class Metrics:
         "The part of the Brier score that is miscalibration; 0 is perfect."
     )
     tss_without_early: Mapped[float | None] = column(
-        "TSS without the early events: those that began before their flare ended."
+        "TSS without the early events: those that began before the method's inputs were known."
     )
     hss_without_early: Mapped[float | None] = column("HSS without the early events.")
     pod_without_early: Mapped[float | None] = column("POD without the early events.")
+    median_warning_min: Mapped[float | None] = column(
+        "Median `warning_min` of the events that the method warned of before they began."
+    )
     mean_depth: Mapped[float | None] = column("A forest's mean tree depth.")
     mean_leaves: Mapped[float | None] = column("A forest's mean number of leaves in a tree.")
 
@@ -150,10 +175,10 @@ class StudyFit(InStudy, Metrics, Base):
     fit_number: Mapped[int] = column(FIT)
     method: Mapped[str] = column(METHOD)
     split: Mapped[int] = column(SPLIT)
-    tp: Mapped[int | None] = column("Hits: positives called yes.")
-    fp: Mapped[int | None] = column("False alarms: negatives called yes.")
-    fn: Mapped[int | None] = column("Misses: positives called no.")
-    tn: Mapped[int | None] = column("Negatives called no.")
+    tp: Mapped[int | None] = column("Hits: positives predicted yes.")
+    fp: Mapped[int | None] = column("False alarms: negatives predicted yes.")
+    fn: Mapped[int | None] = column("Misses: positives predicted no.")
+    tn: Mapped[int | None] = column("Negatives predicted no.")
     threshold: Mapped[float | None] = column(
         "The threshold that the method chose: a flux for `flux-threshold`, else a probability."
     )
@@ -162,6 +187,7 @@ class StudyFit(InStudy, Metrics, Base):
     edge_keeps_above: Mapped[bool | None] = column("Whether it trained on the rows above the cut.")
     choice: Mapped[str | None] = column("The method that `auto` chose.")
     choice_profile: Mapped[str | None] = column("What `auto` found in the training rows, as JSON.")
+    parameters: Mapped[str | None] = column("The parameters that a search chose, as JSON.")
     failure: Mapped[str | None] = column("Why the method failed on this split; NULL if it did not.")
     remedy: Mapped[str | None] = column("What to do about the failure.")
     usual_probability: Mapped[float | None] = mapped_column(
@@ -170,7 +196,7 @@ class StudyFit(InStudy, Metrics, Base):
 
 
 class StudyCall(InStudy, Base):
-    """One call, unless it is a no at the fit's usual probability. `predictions` has them all."""
+    """One prediction, unless it is a no at the fit's usual probability; see `predictions`."""
 
     __tablename__ = "study_calls"
     __mapper_args__ = unindexed_key("study_id", "fit_number", "row_number")
@@ -182,12 +208,16 @@ class StudyCall(InStudy, Base):
 
 
 class StudyMethod(InStudy, Metrics, Base):
-    """One method in one study: the mean over `random` splits, else the splits' calls pooled."""
+    """One method in one study: the mean over `random` splits, else all predictions pooled."""
 
     __tablename__ = "study_methods"
     __mapper_args__ = unindexed_key("study_id", "method")
 
     method: Mapped[str] = column(METHOD)
+    base_method: Mapped[str | None] = column("The method's name without its feature set's.")
+    feature_set: Mapped[str | None] = column(
+        "Which of the study's several feature sets it had; NULL if it had no choice of them."
+    )
     scored_splits: Mapped[int] = column("The splits behind these scores.")
     failed_splits: Mapped[int] = column("The splits on which it failed; see `study_failures`.")
     tss_low: Mapped[float | None] = column("Lower end of the 95% interval of `tss`.")
@@ -229,11 +259,30 @@ class StudyComparison(InStudy, Base):
 
 
 class StudyImportance(InStudy, Base):
-    """How much one forest method relied on one feature."""
+    """How much one method relied on one feature."""
 
     __tablename__ = "study_importances"
     __mapper_args__ = unindexed_key("study_id", "method", "feature")
 
     method: Mapped[str] = column(METHOD)
     feature: Mapped[str] = column("The feature's name.")
-    importance: Mapped[float] = column("Its share of the impurity removed, mean over the splits.")
+    importance: Mapped[float | None] = column(
+        "Its share of the impurity that a forest removed, mean over the splits."
+    )
+    permutation_importance: Mapped[float | None] = column(
+        "With `--importance`, the average precision lost when it is shuffled among the test rows."
+    )
+
+
+class StudyWarning(InStudy, Base):
+    """How long before one event one method could have spoken."""
+
+    __tablename__ = "study_warnings"
+    __mapper_args__ = unindexed_key("study_id", "method", "row_number")
+
+    method: Mapped[str] = column(METHOD)
+    row_number: Mapped[int] = column(ROW)
+    warning_min: Mapped[float] = column(
+        "Minutes from when the method's inputs could be known to the event's start; "
+        "negative if the event came first."
+    )

@@ -4,14 +4,16 @@ from flarecat_catalog.views.base import SKILL_SCORES, View
 
 _METRICS = """tss, hss, average_precision, brier_skill, roc_auc, pod, far, "precision", f1, mcc,
     accuracy, balanced_accuracy, brier, reliability,
-    tss_without_early, hss_without_early, pod_without_early, mean_depth, mean_leaves"""
+    tss_without_early, hss_without_early, pod_without_early, median_warning_min,
+    mean_depth, mean_leaves"""
 
 SCORES = View(
     "scores",
     "One method on one split of a study.",
     f"""
     select study_id, method, split, tp, fp, fn, tn, {_METRICS},
-        threshold, edge_feature, edge_threshold, edge_keeps_above, choice, choice_profile
+        threshold, edge_feature, edge_threshold, edge_keeps_above, choice, choice_profile,
+        parameters
     from study_fits
     where failure is null
     """,
@@ -27,13 +29,13 @@ FAILURES = View(
 
 LEADERBOARD = View(
     "leaderboard",
-    "One method in a study: the mean over `random` splits, else the splits' calls pooled.",
+    "One method in a study: the mean over `random` splits, else the splits' predictions pooled.",
     f"""
     select study_id, method, {_METRICS},
         tss_low, tss_high, hss_low, hss_high, average_precision_low, average_precision_high,
         brier_skill_low, brier_skill_high, roc_auc_low, roc_auc_high, pod_low, pod_high,
-        far_low, far_high, scored_splits, failed_splits, simulated
-    from study_methods
+        far_low, far_high, scored_splits, failed_splits, base_method, m.feature_set, simulated
+    from study_methods m
     join studies using (study_id)
     """,
     like=("study_methods", "studies"),
@@ -53,7 +55,7 @@ COMPARISONS = View(
 
 PREDICTIONS = View(
     "predictions",
-    "One method's call on one test row of one split.",
+    "One method's prediction for one test row of one split.",
     """
     select f.study_id, f.method, f.split, r.flare_id,
         coalesce(c.probability, f.usual_probability) as probability,
@@ -71,7 +73,7 @@ PREDICTIONS = View(
 
 
 def _scores_by(name: str, column: str, expression: str, description: str) -> View:
-    """Counted from the rows tested and the few calls of yes, which spares reading every no."""
+    """Counts the rows tested and the few predictions of yes, so no prediction of no is read."""
     return View(
         f"scores_by_{name}",
         f"One method on one {name} of a study. Counts add up over the splits.",
@@ -110,7 +112,7 @@ def _scores_by(name: str, column: str, expression: str, description: str) -> Vie
 
 RELIABILITY = View(
     "reliability",
-    "One method's calls within one tenth of the probability range, over all splits.",
+    "One method's predictions within one tenth of the probability range, over all splits.",
     """
     select study_id, method,
         -- The small term keeps a single-precision 0.7 out of the bin below.
@@ -124,7 +126,7 @@ RELIABILITY = View(
     like=("study_fits",),
     columns={
         "bin_start": "Lower edge of the bin: 0, 0.1, ... 0.9.",
-        "calls": "Calls in the bin.",
+        "calls": "Predictions in the bin.",
         "mean_probability": "Their mean probability.",
         "observed_frequency": "The share of them that were positives.",
     },
@@ -135,12 +137,17 @@ LEAD_TIMES = View(
     "One method on one tested positive: how long a warning it allowed, and how often it got one.",
     """
     select study_id, method, row_number, flare_id, name, time, goes_class, lead_min,
-        count(*) as tests, count(*) filter (where predicted) as warnings
-    from predictions
-    where label
-    group by 1, 2, 3, 4, 5, 6, 7, 8
+        warning_min, tests, warnings
+    from (
+        select study_id, method, row_number, flare_id, name, time, goes_class, lead_min,
+            count(*) as tests, count(*) filter (where predicted) as warnings
+        from predictions
+        where label
+        group by 1, 2, 3, 4, 5, 6, 7, 8
+    ) tested
+    left join study_warnings using (study_id, method, row_number)
     """,
-    like=("predictions",),
+    like=("predictions", "study_warnings"),
     columns={
         "tests": "The splits that tested it.",
         "warnings": "Those in which the method said yes.",

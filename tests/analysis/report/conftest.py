@@ -10,7 +10,7 @@ import pytest
 import flarecat
 from flarecat_ingest.simulation import fill_catalogue
 
-METHODS = "baseline,pruned-balanced,edge-pruned-balanced,logistic,flux-threshold,climatology"
+METHODS = "baseline,pruned-balanced,edge-pruned-balanced,smote+logistic,flux-threshold,climatology"
 ONE_IN_TEN = np.arange(400) % 10 == 0
 
 
@@ -67,13 +67,15 @@ def page(studied, page_of):
 def study_of(tmp_path):
     """Study 400 rows, one in ten positive. Each keyword is a column: values, or a class's shift."""
 
-    def study(methods, label=ONE_IN_TEN, **columns):
+    def study(methods, label=ONE_IN_TEN, options=None, **columns):
         random = np.random.default_rng(0)
         for name, shift in columns.items():
             if np.isscalar(shift):
                 columns[name] = np.exp(random.normal(shift * label))
         pd.DataFrame({**columns, "label": label}).to_parquet(tmp_path / "rows.parquet")
         query = "select * from 'rows.parquet'"
-        return flarecat.study(query=query, label="label", methods=methods, repeats=2, jobs=1)
+        return flarecat.study(
+            query=query, label="label", methods=methods, repeats=2, jobs=1, **options or {}
+        )
 
     return study

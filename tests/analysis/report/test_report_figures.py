@@ -107,7 +107,7 @@ def test_west_is_on_the_right_of_the_disc(studied):
 
 
 def test_each_sampler_shows_what_it_removed_or_added(study_of):
-    study_of("climatology", a=1.5, b=1)
+    study_of("samplers", a=1.5, b=1)
     drawn = {
         axes.get_title(): [len(line.get_xdata()) for line in axes.lines]
         for axes in figures.samplers().axes
@@ -118,7 +118,7 @@ def test_each_sampler_shows_what_it_removed_or_added(study_of):
 
 
 def test_a_sampler_that_cannot_work_says_so(study_of):
-    study_of("climatology", label=np.arange(400) < 4, a=1, b=1)
+    study_of("smote,climatology", label=np.arange(400) < 4, a=1, b=1)
     assert "smote\ncannot sample these rows" in [a.get_title() for a in figures.samplers().axes]
 
 
@@ -127,6 +127,8 @@ def test_a_figure_with_nothing_to_show_says_why(study_of):
     for figure, why in (
         (figures.peak_flux, "constant is the same in every row"),
         (figures.tree_depth, "none of the methods is a forest"),
+        (figures.samplers, "none of the methods uses a sampler"),
+        (figures.importances, "add --importance"),
         (figures.lead_times, "lead time"),
         (figures.disc, "no flare in the catalogue has a position"),
         (figures.coverage, "holds no flares"),

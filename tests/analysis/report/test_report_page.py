@@ -79,7 +79,9 @@ def test_published_figures_appear_only_for_the_papers_rows(page, studied_copy, p
 def test_uneven_coverage_is_warned_of_in_words_and_on_the_figures(study_of, page_of, page):
     assert "biased" not in page.text("finding")
     row = np.arange(400)
-    study_of("logistic", signal=3, patchy=np.where(row % 2 == 0, row, np.nan))
+    study_of(
+        "logistic", options={"gaps": "drop"}, signal=3, patchy=np.where(row % 2 == 0, row, np.nan)
+    )
     biased = page_of()
     assert "100% of the positives have every feature, and 44%" in biased.text("finding")
     assert ["Left out: no patchy", "0", "200", "0"] in biased.table("population")

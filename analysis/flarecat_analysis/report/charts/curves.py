@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from itertools import cycle
+from statistics import NormalDist
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,6 @@ from flarecat_analysis.report.charts.style import GREY, INK, NothingToDraw
 from flarecat_analysis.report.evidence import Evidence
 from flarecat_analysis.report.findings import decimals
 
-COLOURS = (style.BLUE, style.VERMILION, style.GREEN, style.ORANGE, style.PURPLE, style.SKY)
 MARKERS = "osD^vph"
 FEWEST_ROWS_IN_A_BIN = 5
 ROC_LINEAR_BELOW = 0.001
@@ -29,8 +29,8 @@ def precision_recall(figure: Figure, evidence: Evidence) -> str:
     axes.axhline(base_rate, color=GREY, ls=":", lw=1)
 
     def curve(method: str) -> tuple[Points, Points]:
-        tp, fp, fn, _ = _counts(evidence, method)
-        return precision_recall_points(evidence.tallies[method]), (tp / (tp + fn), tp / (tp + fp))
+        tp, fp, fn, _ = evidence.counts(method)
+        return precision_recall_points(_ranking(evidence, method)), (tp / (tp + fn), tp / (tp + fp))
 
     return _draw(figure, evidence, curve, "average_precision", "average precision")
 
@@ -46,8 +46,8 @@ def roc(figure: Figure, evidence: Evidence) -> str:
     axes.plot(steps, steps, color=GREY, ls=":", lw=1)
 
     def curve(method: str) -> tuple[Points, Points]:
-        tp, fp, fn, tn = _counts(evidence, method)
-        x, y = roc_points(evidence.tallies[method])
+        tp, fp, fn, tn = evidence.counts(method)
+        x, y = roc_points(_ranking(evidence, method))
         # Tied rows make a straight line, which needs more points to bend on this axis.
         bent = np.sort(np.append(x, steps)), np.sort(np.append(y, np.interp(steps, x, y)))
         return bent, (fp / (fp + tn), tp / (tp + fn))
@@ -59,11 +59,19 @@ def reliability(figure: Figure, evidence: Evidence) -> str:
     axes = _axes(figure, evidence, "Forecast probability", "Observed frequency")
     axes.plot([0, 1], [0, 1], color=GREY, ls=":", lw=1)
 
-    def curve(method: str) -> tuple[Points, Points]:
-        points = reliability_points(evidence.tallies[method], evidence.record["row_count"])
-        return points, points
+    bins = {
+        method: reliability_bins(tally, evidence.record["row_count"])
+        for method, tally in evidence.tallies.items()
+    }
 
-    return _draw(figure, evidence, curve, "brier_skill", "Brier skill")
+    def curve(method: str) -> tuple[Points, Points]:
+        forecast, observed, _ = bins[method]
+        return (forecast, observed), (forecast, observed)
+
+    description = _draw(figure, evidence, curve, "brier_skill", "Brier skill")
+    for (forecast, observed, rows), line in zip(bins.values(), axes.lines[1::3], strict=True):
+        axes.vlines(forecast, *wilson_interval(observed, rows), line.get_color(), lw=0.8, alpha=0.6)
+    return description
 
 
 def roc_points(tally: pd.DataFrame) -> Points:
@@ -81,19 +89,27 @@ def precision_recall_points(tally: pd.DataFrame) -> Points:
     return np.repeat(recall, 2)[1:-1], np.repeat((tp / (tp + fp)).to_numpy(), 2)
 
 
-def reliability_points(tally: pd.DataFrame, rows: int) -> Points:
-    """The bins of the view `reliability`, without the cost of reading every call again."""
+def reliability_bins(tally: pd.DataFrame, rows: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The bins of the view `reliability`: mean forecast, observed frequency, and distinct rows."""
     probability = tally["probability"].to_numpy(float)
-    calls = tally["positives"] + tally["negatives"]
+    tested = tally["positives"] + tally["negatives"]
     tenth = np.minimum(probability * 10 + 1e-6, 9).astype(int)
-    size = np.bincount(tenth, calls)
+    size = np.bincount(tenth, tested)
     # Random splits test a row several times, which is no further evidence.
-    enough = size >= FEWEST_ROWS_IN_A_BIN * max(1, calls.sum() / rows)
+    distinct = size / max(1, tested.sum() / rows)
+    enough = distinct >= FEWEST_ROWS_IN_A_BIN
     forecast, observed = (
         np.bincount(tenth, each)[enough] / size[enough]
-        for each in (probability * calls, tally["positives"])
+        for each in (probability * tested, tally["positives"])
     )
-    return forecast, observed
+    return forecast, observed, distinct[enough]
+
+
+def wilson_interval(share: np.ndarray, rows: np.ndarray) -> Points:
+    """The 95% interval of a share of `rows` (Wilson 1927). SciPy's takes only whole counts."""
+    weight = NormalDist().inv_cdf(0.975) ** 2 / rows
+    half = np.sqrt(weight * share * (1 - share) + weight**2 / 4)
+    return (share + weight / 2 - half) / (1 + weight), (share + weight / 2 + half) / (1 + weight)
 
 
 def _axes(figure: Figure, evidence: Evidence, xlabel: str, ylabel: str) -> Axes:
@@ -105,10 +121,12 @@ def _axes(figure: Figure, evidence: Evidence, xlabel: str, ylabel: str) -> Axes:
     return axes
 
 
-def _counts(evidence: Evidence, method: str) -> np.ndarray:
-    """The method's tp, fp, fn and tn over all splits."""
-    fits = evidence.fits[evidence.fits["method"] == method]
-    return fits[["tp", "fp", "fn", "tn"]].sum().to_numpy(float)
+def _ranking(evidence: Evidence, method: str) -> pd.DataFrame:
+    """The method's tally. One that is constant within each split ranks nothing, and is one tie."""
+    tally = evidence.tallies[method]
+    if evidence.board.loc[method, "roc_auc"] == 0.5 and len(tally) <= evidence.record["splits"]:
+        return tally[["positives", "negatives"]].sum().to_frame().T
+    return tally
 
 
 def _draw(
@@ -121,7 +139,7 @@ def _draw(
     """Each method's line and marked points, with its `metric` in the legend."""
     (axes,) = figure.axes
     handles, scores = [], []
-    for method, colour, marker in zip(evidence.curve_methods, cycle(COLOURS), cycle(MARKERS)):
+    for method, colour, marker in zip(evidence.curve_methods, cycle(style.SERIES), cycle(MARKERS)):
         is_reference = method == evidence.flux_threshold("tss")
         look: dict = {"color": INK if is_reference else colour, "ls": "--" if is_reference else "-"}
         with np.errstate(invalid="ignore"):

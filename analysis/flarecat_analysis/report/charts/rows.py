@@ -1,12 +1,9 @@
-"""The rows that were studied: their flux, their lead times, and what samplers make of them."""
-
-from collections.abc import Callable
+"""The rows that were studied: their flux and their lead times."""
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 
 from flarecat_analysis.report.charts import style
 from flarecat_analysis.report.charts.style import BLUE, GREY, INK, PALE, VERMILION, NothingToDraw
@@ -16,22 +13,22 @@ FLUXES = {"net_long_flux_wm2": "Peak flux above background", "peak_flux_wm2": "P
 GOES_CLASSES = {-8: "A1", -7: "B1", -6: "C1", -5: "M1", -4: "X1", -3: "X10"}
 LEAD_EDGES_MIN = (-np.inf, 0, 30, 60, 120, 240, 720, np.inf)
 LEAD_NAMES = ("Early", "0-½", "½-1", "1-2", "2-4", "4-12", "12+")
-SAMPLED_RARE, SAMPLED_COMMON, MOST_DOTS = 500, 5000, 2000
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def peak_flux(figure: Figure, evidence: Evidence) -> str:
-    rows, features = evidence.rows_and_features
-    columns = rows[["peak_flux_wm2"]].join(features.drop(columns="peak_flux_wm2", errors="ignore"))
-    fluxes = [name for name in FLUXES if name in columns and (columns[name] > 0).any()]
-    name = fluxes[0] if fluxes else evidence.feature_ranking["feature"][0]
-    on_axis = np.log10 if fluxes else np.positive
-    values = on_axis(columns[name].where(columns[name] > 0) if fluxes else columns[name])
-    known, positive = np.isfinite(values), rows["label"].to_numpy(bool)
+    name, counted = _telling_quantity(evidence)
+    is_flux = name in FLUXES and (counted["value"] > 0).any()
+    on_axis = np.log10 if is_flux else np.positive
+    column, positive = (
+        np.repeat(counted[each].to_numpy(), counted["n"]) for each in ("value", "label")
+    )
+    values = pd.Series(on_axis(np.where(column > 0, column, np.nan) if is_flux else column))
+    known = values.notna()
     if np.isclose(values.min(), values.max(), rtol=1e-12, atol=0):
         raise NothingToDraw(f"{name} is the same in every row")
     edges = np.histogram_bin_edges(values[known], 30)
-    axes = style.panel(figure, yscale="log", ylabel="Rows" if evidence.of_query else "Flares")
+    axes = style.panel(figure, yscale="log", ylabel="Rows" if evidence.of_users_rows else "Flares")
     handles: list = []
     for members, label, colour in zip(
         (~positive, positive), evidence.class_names, (PALE, VERMILION), strict=True
@@ -43,19 +40,42 @@ def peak_flux(figure: Figure, evidence: Evidence) -> str:
             axes.stairs(counts, edges, baseline=0.5, color=GREY, lw=0.8, zorder=3)
     axes.set(ylim=(0.5, max(12, axes.get_ylim()[1])), xlabel=style.plain(name, 50))
     style.log_counts(axes.yaxis)
-    if fluxes:
+    if is_flux:
         _label_fluxes(axes, edges, f"{FLUXES[name]} (W/m²) and GOES class")
     cuts = evidence.fits.loc[evidence.fits["edge_feature"] == name, "edge_threshold"].dropna()
-    if len(cuts) and (cuts.median() > 0 or not fluxes):
+    if len(cuts) and (cuts.median() > 0 or not is_flux):
         cut = float(on_axis(cuts.median()))
         handles.append(axes.axvline(cut, color=INK, ls="--", lw=1, label="Edge cut"))
     style.legend(figure, handles, 3)
     negative_median, positive_median = (
-        columns[name][each].median() for each in (~positive, positive)
+        pd.Series(column[each]).median() for each in (~positive, positive)
     )
     return (
         f"Histograms of {name} on a logarithmic count axis. The median is {positive_median:.2g} "
         f"for the positives and {negative_median:.2g} for the negatives."
+    )
+
+
+def _telling_quantity(evidence: Evidence) -> tuple[str, pd.DataFrame]:
+    """A flux, or else the best numeric feature; and how many rows of a label have each value."""
+    numeric = evidence.study.features[evidence.study.features["categories"].isna()]
+    numbers = dict(zip(numeric["feature"], numeric["feature_number"], strict=True))
+    name = "net_long_flux_wm2"
+    if name not in numbers:
+        fluxes = evidence.frame(
+            "select peak_flux_wm2 as value, label, count(*) as n from study_rows "
+            "where study_id = $1 and peak_flux_wm2 is not null group by 1, 2"
+        )
+        if (fluxes["value"] > 0).any():
+            return "peak_flux_wm2", fluxes
+        if not numbers:
+            raise NothingToDraw("none of the features is a number")
+        name = next(iter(numbers))
+    return name, evidence.frame(
+        "select value, label, count(*) as n from study_values "
+        "join study_rows using (study_id, row_number) "
+        "where study_id = $1 and feature_number = $2 group by 1, 2",
+        int(numbers[name]),
     )
 
 
@@ -69,11 +89,13 @@ def _label_fluxes(axes: Axes, log_edges: np.ndarray, label: str) -> None:
 
 def lead_times(figure: Figure, evidence: Evidence) -> str:
     method = evidence.leader("tss")
-    if method is None or (events := evidence.calls(method).dropna(subset="lead_min")).empty:
+    query = "select row_number, warning_min from study_warnings where study_id = $1 and method = $2"
+    minutes = evidence.frame(query, method or "").set_index("row_number")
+    if method is None or (events := evidence.outcomes[method].join(minutes, how="inner")).empty:
         raise NothingToDraw("no ranked method was tested on an event with a lead time")
     share = events["warnings"] / events["tests"]
-    bins = share.groupby(pd.cut(events["lead_min"], LEAD_EDGES_MIN, right=False), observed=False)
-    axes = style.panel(figure, xlabel="Hours from the flare's end to the event's start")
+    bins = share.groupby(pd.cut(events["warning_min"], LEAD_EDGES_MIN, right=False), observed=False)
+    axes = style.panel(figure, xlabel="Hours from knowing the inputs to the event's start")
     every = axes.bar(LEAD_NAMES, bins.size(), color=PALE, label="Missed")
     warned = axes.bar(
         LEAD_NAMES, bins.sum(), color=BLUE, label=f"Warned of by {style.plain(method)}"
@@ -86,71 +108,3 @@ def lead_times(figure: Figure, evidence: Evidence) -> str:
     style.legend(figure, [warned, every])
     counts = ", ".join(map("{}: {}".format, LEAD_NAMES, bins.size()))
     return f"Events by hours of lead time. {counts}."
-
-
-def samplers(figure: Figure, evidence: Evidence) -> str:
-    # These take longer to import than the other figures take to draw.
-    from flarecat_analysis.methods.naming import make_method, seeded
-    from flarecat_analysis.methods.registry import SAMPLERS
-
-    values, label = _sample(evidence)
-    project = _projection(values)
-    before = project(values)
-    figure.set_size_inches(style.WIDTH_IN, 6.4)
-    low, high = before.min(axis=0) - 0.3, before.max(axis=0) + 0.3
-    settings = {"xticks": [], "yticks": [], "xlim": (low[0], high[0]), "ylim": (low[1], high[1])}
-    panels = figure.subplots(-(-len(SAMPLERS) // 2), 2, subplot_kw=settings)
-    outcomes = []
-    for name, axes in zip(SAMPLERS, panels.flat, strict=False):
-        try:
-            after, labels = seeded(make_method(name), 0).resample(values, label)
-        except (ValueError, RuntimeError):
-            outcome = "cannot sample these rows"
-        else:
-            outcome = f"{(labels == 0).sum():,} : {(labels == 1).sum():,}"
-            # A sampler that adds rows puts them after those it was given.
-            kept, points = labels[: len(label)], project(after)
-            _dots(axes, points[: len(label)][kept == 0], GREY, 2)
-            _dots(axes, points[len(label) :][:: 1 + len(points) // MOST_DOTS], style.SKY, 3.6)
-            _dots(axes, points[: len(label)][kept == 1], VERMILION, 2.2)
-        axes.set_title(f"{name}\n{outcome}", size=9, pad=3)
-        axes.spines[:].set(visible=True, color=PALE)
-        outcomes.append(f"{name}, {outcome}")
-    negative, positive = evidence.class_names
-    keys = {negative: GREY, positive: VERMILION, "Added": style.SKY}
-    handles = [Line2D([], [], ls="", marker="o", color=c, label=name) for name, c in keys.items()]
-    given = f"{(label == 0).sum():,} : {(label == 1).sum():,}"
-    style.legend(figure, handles, 3, f"Before sampling, {negative} : {positive} = {given}")
-    return f"Scatter plots. Negatives to positives, from {given}: {'; '.join(outcomes)}."
-
-
-def _sample(evidence: Evidence) -> tuple[np.ndarray, np.ndarray]:
-    """Few enough rows that every sampler is quick, whatever the study's size."""
-    rows, features = evidence.rows_and_features
-    label, random = rows["label"].to_numpy(int), np.random.default_rng(0)
-    rare, common = sorted((np.flatnonzero(label == each) for each in (1, 0)), key=len)
-    chosen = np.append(
-        random.permutation(rare)[:SAMPLED_RARE], random.permutation(common)[:SAMPLED_COMMON]
-    )
-    return features.to_numpy()[chosen], label[chosen]
-
-
-def _projection(values: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
-    """Onto the first two principal components of the space in which samplers find neighbours."""
-    from flarecat_analysis.methods.scaling import LogScaler
-
-    scaler = LogScaler().fit(values)
-    components = np.linalg.svd(scaler.transform(values), full_matrices=False).Vh[:2]
-    components *= np.where(components.sum(axis=1, keepdims=True) < 0, -1, 1)
-
-    def project(rows: np.ndarray) -> np.ndarray:
-        # A lone feature has no second component, so its rows are spread at random.
-        spread = np.random.default_rng(0).uniform(-1, 1, len(rows))
-        return np.column_stack([scaler.transform(rows) @ components.T, spread])[:, :2]
-
-    return project
-
-
-def _dots(axes: Axes, points: np.ndarray, colour: str, size: float) -> None:
-    alpha = 0.45 if colour == GREY and len(points) > SAMPLED_RARE else 1
-    axes.plot(*points.T, "o", color=colour, ms=size, mew=0, alpha=alpha, rasterized=True)

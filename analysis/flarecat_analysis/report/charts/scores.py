@@ -9,6 +9,8 @@ from flarecat_analysis.report.charts.style import BLUE, GREY, INK, VERMILION, No
 from flarecat_analysis.report.evidence import Evidence
 from flarecat_analysis.report.findings import decimals
 
+MOST_IMPORTANCES, MOST_FEATURES = 3, 15
+
 
 def leaderboard(figure: Figure, evidence: Evidence) -> str:
     board = _with_skill(evidence)
@@ -80,6 +82,33 @@ def tree_depth(figure: Figure, evidence: Evidence) -> str:
 
 def tree_leaves(figure: Figure, evidence: Evidence) -> str:
     return _tree_sizes(figure, evidence, "mean_leaves", "Mean leaves")
+
+
+def importances(figure: Figure, evidence: Evidence) -> str:
+    stored = evidence.study.importances
+    shuffled = stored["permutation_importance"].notna().any()
+    kind = "permutation_importance" if shuffled else "importance"
+    table = stored.pivot(index="feature", columns="method", values=kind)
+    table = table.loc[:, (table.fillna(0) != 0).any() & (table.count() > 1)]
+    leaders = [*evidence.leaders, *evidence.curve_methods, *evidence.board.index]
+    methods = [name for name in dict.fromkeys(leaders) if name in table][:MOST_IMPORTANCES]
+    if not methods:
+        raise NothingToDraw("no method has importances of several features; add --importance")
+    table = table[methods].dropna(how="all")
+    table = table.loc[table.max(axis=1).sort_values(ascending=False).index[:MOST_FEATURES]]
+    axes = style.rows_panel(figure, list(table.index), 0.1 + 0.08 * len(methods))
+    figure.set_figheight(figure.get_figheight() + 0.2 * len(methods))
+    height, handles = 0.8 / len(methods), []
+    for place, (method, colour) in enumerate(zip(methods, style.SERIES, strict=False)):
+        rows = np.arange(len(table)) - 0.4 + (place + 0.5) * height
+        label = style.plain(method, 48)
+        handles.append(axes.barh(rows, table[method].fillna(0), height, color=colour, label=label))
+    axes.set_xlabel("Average precision lost" if shuffled else "Share of the impurity removed")
+    style.legend(figure, handles, 1)
+    first = "; ".join(
+        f"{method} on {table[method].idxmax()}" for method in methods if table[method].count()
+    )
+    return f"A bar for each feature and method. They rely most on these: {first}."
 
 
 def _tree_sizes(figure: Figure, evidence: Evidence, column: str, label: str) -> str:

@@ -14,6 +14,7 @@ from flarecat_catalog.errors import FlarecatError
 # Okabe and Ito's colour-blind safe palette.
 BLUE, VERMILION, GREEN, ORANGE = "#0072b2", "#d55e00", "#009e73", "#e69f00"
 PURPLE, SKY, INK, GREY, PALE = "#cc79a7", "#56b4e9", "#222222", "#8c8c8c", "#d0d0d0"
+SERIES = (BLUE, VERMILION, GREEN, ORANGE, PURPLE, SKY)
 
 # One column of a journal, or of the page, which is also readable on a telephone.
 WIDTH_IN = 4.9

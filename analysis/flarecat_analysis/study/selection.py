@@ -1,0 +1,114 @@
+"""The rows that a study's options ask for: a user's table, the flares, or a thermal table."""
+
+from dataclasses import dataclass, replace
+
+import pandas as pd
+
+from flarecat_analysis.features import registry, thermal
+from flarecat_analysis.features.extra import extra_features
+from flarecat_analysis.features.flares import flare_rows
+from flarecat_analysis.features.leaks import refuse_echoes_of_events
+from flarecat_analysis.features.registry import EXTRA, Features
+from flarecat_analysis.features.rows import Rows
+from flarecat_analysis.features.table import table_rows
+from flarecat_analysis.study.given_tables import A_FRAME, is_query
+from flarecat_analysis.study.specification import Specification, as_text
+from flarecat_catalog.errors import UsageError
+from flarecat_catalog.store import Session
+from flarecat_catalog.targets import SPE, find_target
+
+# The name of a study's feature set when it has only one.
+ONLY_SET = ""
+
+
+@dataclass(frozen=True)
+class Selection:
+    specification: Specification
+    """With the defaults that depend on the rows filled in."""
+    rows: Rows
+    """With the features of every set."""
+    feature_sets: dict[str, list[str]]
+    papers_rows: bool = False
+
+
+def select_table(session: Session | None, spec: Specification, table: pd.DataFrame) -> Selection:
+    """The rows of a user's table. `session` is None if there is no catalogue yet."""
+    assert spec.label is not None
+    sets = {name: registry.split_names(each) for name, each in _asked_sets(spec).items()}
+    flare_ids = session.frame("select flare_id from flare_ids")["flare_id"] if session else ()
+    rows = table_rows(
+        table,
+        spec.label,
+        time=spec.time,
+        features=_every_column(sets) or None,
+        positive=spec.positive,
+        keep_gaps=spec.keeps_gaps,
+        known_flares=flare_ids,
+    )
+    if session and rows.facts["flare_id"].notna().any():
+        refuse_echoes_of_events(session, rows.features.set_axis(rows.facts["flare_id"]))
+    spec = replace(spec, positive=rows.positive_value)
+    return Selection(spec, rows, sets or {ONLY_SET: list(rows.features)})
+
+
+def select_flares(
+    session: Session, spec: Specification, extra_table: pd.DataFrame | None = None
+) -> Selection:
+    """The catalogue's flares, with the columns of `extra_table` joined to them."""
+    extra, left_out = None, {}
+    if extra_table is not None:
+        is_file = spec.extra not in (None, A_FRAME) and not is_query(str(spec.extra))
+        what = str(spec.extra) if is_file else "--extra"
+        extra, left_out = extra_features(session, extra_table, what)
+    own = [] if extra is None else list(extra)
+    if not _asked_sets(spec):
+        measured = spec.thermal_origin or thermal.mostly_measured(session)
+        spec = replace(spec, features="thermal" if measured else "list")
+    sets = {name: registry.feature_names(each, own) for name, each in _asked_sets(spec).items()}
+    if own and set(own).isdisjoint(_every_column(sets)):
+        if spec.features is None:
+            raise UsageError(f"no feature set has a column of --extra; add {EXTRA} to one")
+        spec = replace(spec, features=f"{as_text(spec.features)},{EXTRA}")
+        sets[ONLY_SET] += own
+    columns = _every_column(sets)
+    left_out |= {name: "it is not among the features named" for name in own if name not in columns}
+
+    if registry.needs_measurement(columns):
+        spec = replace(spec, thermal_origin=thermal.choose_origin(session, spec.thermal_origin))
+    else:
+        spec.refuse("needs a thermal feature, as in --features thermal", "thermal_origin")
+    rows = flare_rows(
+        session,
+        columns,
+        target=find_target(spec.target or SPE.name),
+        thermal_origin=spec.thermal_origin,
+        extra=extra,
+        where=spec.where,
+        labels=spec.labels,
+        min_pfu=spec.min_pfu,
+        keep_gaps=spec.keeps_gaps,
+        include_selective=spec.include_selective,
+    )
+    rows = replace(rows, left_out_columns=left_out)
+    return Selection(spec, rows, sets, _are_papers_rows(session, spec, rows))
+
+
+def _asked_sets(spec: Specification) -> dict[str, Features]:
+    if spec.feature_sets:
+        return dict(spec.feature_sets)
+    return {} if spec.features is None else {ONLY_SET: spec.features}
+
+
+def _every_column(sets: dict[str, list[str]]) -> list[str]:
+    return list(dict.fromkeys(name for columns in sets.values() for name in columns))
+
+
+def _are_papers_rows(session: Session, spec: Specification, rows: Rows) -> bool:
+    if spec.thermal_origin != "njit" or spec.where or spec.feature_sets:
+        return False
+    labels = session.frame(
+        "select flare_id, caused_spe from flare_labels where label_list = $1", "njit"
+    ).set_index("flare_id")["caused_spe"]
+    return set(rows.features) == set(thermal.THERMAL.columns) and labels.to_dict() == dict(
+        zip(rows.facts["flare_id"], rows.label, strict=True)
+    )
