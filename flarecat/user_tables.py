@@ -13,7 +13,8 @@ from flarecat_analysis.study.given_tables import GivenTable, is_query
 from flarecat_catalog.errors import FlarecatError
 from flarecat_catalog.paths import FilePath, path_text
 from flarecat_ingest.reading.fields import MISSING, NumberReader
-from flarecat_ingest.reading.tables import plain_name, read_bytes, read_table
+from flarecat_ingest.reading.files import read_bytes
+from flarecat_ingest.reading.tables import plain_name, read_table
 
 Options = ParamSpec("Options")
 Result = TypeVar("Result")
