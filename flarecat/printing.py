@@ -33,6 +33,11 @@ def print_frame(frame: pd.DataFrame) -> None:
     print_table(list(frame.columns), cells.itertuples(index=False))
 
 
+def print_plan(parts: Iterable[str]) -> None:
+    """Print what EXPLAIN gives, which is laid out already."""
+    print("\n".join(_cell(line) for part in parts for line in str(part).splitlines()))
+
+
 def _cell(value: Any) -> str:
     if value is None:
         return ""

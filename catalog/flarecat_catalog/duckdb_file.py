@@ -8,9 +8,12 @@ from __future__ import annotations
 
 import os
 import shutil
+import sys
+import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager, suppress
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,10 +21,11 @@ import duckdb
 
 from flarecat_catalog.errors import FlarecatError
 from flarecat_catalog.progress import log
-from flarecat_catalog.session import Session, quote_text
+from flarecat_catalog.session import EXPLAIN, Parameters, Session, quote_text
 
 if TYPE_CHECKING:
     import pandas as pd
+    import pyarrow as pa
 
 WRITER_WAIT_S = 600.0
 OUTSIDE_CLIENT_WAIT_S = 20.0
@@ -34,14 +38,42 @@ class DuckDBSession(Session):
     def rows(self, sql: str, *params: Any) -> list[tuple[Any, ...]]:
         return self._connection.execute(sql, params or None).fetchall()
 
-    def relation(self, sql: str, *params: Any) -> duckdb.DuckDBPyRelation:
-        statements = self._connection.extract_statements(sql)
-        if [statement.type for statement in statements] != [duckdb.StatementType.SELECT]:
+    def query(
+        self, sql: str, params: Parameters, tables: Mapping[str, pa.Table]
+    ) -> duckdb.DuckDBPyRelation:
+        explain = EXPLAIN.match(sql)
+        if not self._only_reads(sql[explain.end() :] if explain else sql):
             raise FlarecatError("the SQL must be one query that only reads, such as a SELECT")
+        for name, table in tables.items():
+            self._connection.register(name, table)
+        if params:  # A relation with parameters is built row by row, which is many times slower.
+            return self._connection.from_arrow(
+                self._connection.execute(sql, params).to_arrow_table()
+            )
         return self._connection.sql(sql)
 
+    def _only_reads(self, sql: str) -> bool:
+        kinds = [statement.type for statement in self._connection.extract_statements(sql)]
+        if len(kinds) > 1:
+            # DuckDB turns a PIVOT into several statements, so count those that the text has.
+            encoded = sql.encode()
+            tokens = bytes(encoded[start] for start, _ in duckdb.tokenize(sql))
+            kinds = [] if b";" in tokens.strip(b";") else kinds[-1:]
+        return kinds == [duckdb.StatementType.SELECT]
+
+    def watch_files(self) -> Callable[[], list[Path]]:
+        self.execute("call enable_logging('FileSystem')")
+        opened = "select distinct path from duckdb_logs_parsed('FileSystem')"
+        return lambda: [Path(path) for (path,) in self.rows(opened)]
+
+    def insert(self, table: str, **row: str | int | datetime | None) -> None:
+        if "pandas" in sys.modules:
+            return super().insert(table, **row)
+        # To bind a value DuckDB imports pandas, which would double a run that finds nothing new.
+        values = ("null" if value is None else quote_text(str(value)) for value in row.values())
+        self.execute(f"insert into {table} ({', '.join(row)}) values ({', '.join(values)})")
+
     def frame(self, sql: str, *params: Any) -> pd.DataFrame:
-        # A relation with parameters is materialised row by row, which is many times slower.
         return self._connection.execute(sql, params).df() if params else super().frame(sql)
 
     def append(self, table: str, frame: pd.DataFrame) -> None:
@@ -57,6 +89,12 @@ def exists(path: Path) -> bool:
     return path.exists() and path.stat().st_size > 0
 
 
+def may_replace(path: Path) -> bool:
+    """A writer renames a copy over the file, so it needs the folder too."""
+    path = path.resolve()
+    return all(os.access(each, os.W_OK) for each in (path, path.parent) if each.exists())
+
+
 @contextmanager
 def read(path: Path | None) -> Iterator[Session]:
     """Open the file read-only; None gives an empty database."""
@@ -68,13 +106,17 @@ def read(path: Path | None) -> Iterator[Session]:
 @contextmanager
 def write(draft: Path) -> Iterator[Session]:
     """One transaction on the private copy that `draft_of` made."""
-    with closing(_attach(draft, read_only=False)) as connection:
-        # The draft needs no log: a commit over this size goes straight into the file.
-        connection.execute("set checkpoint_threshold = '64KB'").begin()
+    with closing(_connect(attach_draft(draft))) as connection:
+        connection.begin()
         yield DuckDBSession(connection)
         connection.commit()
         # Closing checkpoints too, but hides a failure such as a full disk.
         connection.execute("checkpoint")
+
+
+def attach_draft(draft: Path) -> str:
+    """SQL that opens a draft. It needs no log, so only a checkpoint writes its changes."""
+    return _attach(draft, "recovery_mode no_wal_writes")
 
 
 @contextmanager
@@ -86,12 +128,12 @@ def draft_of(path: Path) -> Iterator[Path]:
     draft = path.with_name(f".{path.name}.draft")
     if not path.parent.is_dir():
         raise FlarecatError(f"{path}: the folder {path.parent} does not exist")
-    if path.exists() and not os.access(path, os.W_OK):
-        raise FlarecatError(f"{path}: the file is read-only")
+    if not may_replace(path):
+        raise FlarecatError(f"{path}: the file or its folder is read-only")
     # Whoever may write the catalogue must be able to open its lock, which holds no data.
     lock = FileLock(path.with_name(f".{path.name}.lock"), timeout=WRITER_WAIT_S, mode=0o666)
     with lock, ExitStack() as held:
-        _discard(draft)
+        draft.unlink(missing_ok=True)
         try:
             if exists(path):
                 held.enter_context(closing(_keep_outside_writers_away(path)))
@@ -100,16 +142,29 @@ def draft_of(path: Path) -> Iterator[Path]:
                 with draft.open("wb") as copy:
                     _copy_permissions(path, draft)
                     shutil.copyfileobj(original, copy, 1 << 22)
-            yield draft
-            if _wal(draft).exists():
-                raise FlarecatError(f"{path}: the changes could not be written; is the disk full?")
+            with _without_question_mark(draft) as usable:
+                yield usable
             with draft.open("r+b") as written:
                 os.fsync(written.fileno())
             if os.name == "nt":  # Windows cannot rename over an open file.
                 held.close()
             draft.replace(path)
         finally:
-            _discard(draft)
+            draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def _without_question_mark(draft: Path) -> Iterator[Path]:
+    """DuckDB takes "?" for a URL's query and misplaces its log, so such a draft goes elsewhere."""
+    if "?" not in str(draft):
+        yield draft
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        elsewhere = Path(folder, "draft")
+        if draft.exists():
+            shutil.copyfile(draft, elsewhere)
+        yield elsewhere
+        shutil.copyfile(elsewhere, draft)
 
 
 def _keep_outside_writers_away(path: Path) -> duckdb.DuckDBPyConnection:
@@ -129,7 +184,7 @@ def _attach_when_free(path: Path, *, read_only: bool) -> duckdb.DuckDBPyConnecti
     announced = False
     while True:
         try:
-            return _attach(path, read_only=read_only)
+            return _connect(_attach(path, "read_only" if read_only else "read_write"))
         except duckdb.BinderException as error:
             if "file handle conflict" not in str(error):
                 raise
@@ -150,15 +205,15 @@ def _attach_when_free(path: Path, *, read_only: bool) -> duckdb.DuckDBPyConnecti
             time.sleep(0.2)
 
 
-def _attach(path: Path, *, read_only: bool) -> duckdb.DuckDBPyConnection:
+def _attach(path: Path, options: str) -> str:
     # duckdb.connect(path) would return the old snapshot while this process still holds one.
+    name = quote_text(str(path.resolve()))
+    return f"attach {name} as flarecat (type duckdb, {options}); use flarecat"
+
+
+def _connect(attach: str) -> duckdb.DuckDBPyConnection:
     connection = duckdb.connect(config={"python_enable_replacements": False})
-    options = "type duckdb, read_only" if read_only else "type duckdb"
-    connection.execute(
-        f"set enable_progress_bar = false; "
-        f"attach {quote_text(str(path.resolve()))} as flarecat ({options}); use flarecat"
-    )
-    return connection
+    return connection.execute(f"set enable_progress_bar = false; {attach}")
 
 
 def _copy_permissions(original: Path, copy: Path) -> None:
@@ -173,8 +228,3 @@ def _copy_permissions(original: Path, copy: Path) -> None:
 
 def _wal(path: Path) -> Path:
     return path.with_name(path.name + ".wal")
-
-
-def _discard(draft: Path) -> None:
-    draft.unlink(missing_ok=True)
-    _wal(draft).unlink(missing_ok=True)

@@ -1,26 +1,41 @@
-"""Write a result as CSV, JSON or Parquet."""
+"""Write a result as a file that other programs read."""
 
 from __future__ import annotations
 
-import os
 import shutil
 import sys
 import tempfile
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import duckdb
 
 from flarecat_catalog.errors import FlarecatError, UsageError
+from flarecat_catalog.paths import FilePath
 from flarecat_catalog.session import quote_name, quote_text
 
 if TYPE_CHECKING:
     import pandas as pd
 
-FORMATS = {
+# DuckDB writes these, with these options, and Astropy writes the others.
+_COPY_OPTIONS = {
     "csv": "format csv, header",
     "json": "format json, array true",
     "parquet": "format parquet",
+}
+FORMATS = (*_COPY_OPTIONS, "ecsv", "votable", "fits")
+_OTHER_SUFFIXES = {"vot": "votable", "xml": "votable", "fit": "fits"}
+_PLAIN_TYPES = {
+    "boolean",
+    "tinyint",
+    "smallint",
+    "integer",
+    "bigint",
+    "hugeint",
+    "float",
+    "double",
+    "timestamp",
 }
 
 # A spreadsheet would run a cell that starts with one of these as a formula.
@@ -29,28 +44,43 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 def export(
     result: duckdb.DuckDBPyRelation | pd.DataFrame,
-    output: str | os.PathLike[str] | None = None,
+    output: FilePath | None = None,
     format: str | None = None,
+    files_read: Callable[[], Iterable[Path]] = list,
 ) -> None:
-    """Write to `output`, whose suffix is the default format, or to stdout."""
-    format = format or Path(output or "").suffix.lower().lstrip(".")
+    """Write to `output`, whose suffix is the default format, or to stdout.
+
+    `files_read` is asked, once the result is complete, for the files not to overwrite.
+    """
+    suffix = Path(output or "").suffix.lower().lstrip(".")
+    format = format or _OTHER_SUFFIXES.get(suffix, suffix)
     if format not in FORMATS:
-        raise UsageError(f"{output}: name the file .csv, .json or .parquet, or give a --format")
-    if output is None and format == "parquet" and sys.stdout.isatty():
-        raise UsageError("Parquet is binary: give --output FILE")
+        raise UsageError(
+            f"{output}: name the file .csv, .json, .parquet, .ecsv, .vot or .fits, or give --format"
+        )
+    if output is None and format in ("parquet", "fits") and sys.stdout.isatty():
+        raise UsageError(f"{format} is binary: give --output FILE")
     relation = result if isinstance(result, duckdb.DuckDBPyRelation) else duckdb.from_df(result)
     relation = _with_portable_cells(relation, format)
     with tempfile.TemporaryDirectory() as folder:
         # The query runs to its end before the output is touched.
         written = Path(folder, "result")
-        relation.query("result", f"copy result to {quote_text(str(written))} ({FORMATS[format]})")
+        if options := _COPY_OPTIONS.get(format):
+            name = "flarecat_result"
+            relation.query(name, f"copy {name} to {quote_text(str(written))} ({options})")
+        else:
+            from flarecat_catalog.astropy_export import write_table
+
+            write_table(relation, written, format)
         if output is None:
             with written.open("rb") as data:
                 shutil.copyfileobj(data, sys.stdout.buffer)
-        else:
-            refuse_catalogue(Path(output))
-            Path(output).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(written, output)
+            return
+        refuse_catalogue(Path(output))
+        if any(path.exists() and path.samefile(output) for path in files_read()):
+            raise FlarecatError(f"{output} is read by the query; name another output file")
+        Path(output).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(written, output)
 
 
 def refuse_catalogue(output: Path) -> None:
@@ -66,6 +96,8 @@ def _with_portable_cells(relation: duckdb.DuckDBPyRelation, format: str) -> duck
         cell = f"#{position}"
         if kind.id == "decimal":
             cell = f"{cell}::double"
+        elif format not in _COPY_OPTIONS and kind.id not in _PLAIN_TYPES:
+            cell = f"{cell}::varchar"
         elif format == "json" and kind.id in ("double", "float"):
             cell = f"case when isfinite({cell}) then {cell} end"
         elif format == "csv" and kind.id in ("varchar", "enum"):

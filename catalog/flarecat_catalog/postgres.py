@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from itertools import count
 from typing import TYPE_CHECKING, Any
 
 import duckdb
 
 from flarecat_catalog.errors import FlarecatError
 from flarecat_catalog.location import Server
-from flarecat_catalog.session import Session, quote_name
+from flarecat_catalog.session import EXPLAIN, Parameters, Session, quote_name
 
 try:
     import psycopg
@@ -22,6 +23,7 @@ except ImportError:
 
 if TYPE_CHECKING:
     import pandas as pd
+    import pyarrow as pa
 
 # Writers take turns. The key is "flarecat" in ASCII.
 WRITE_LOCK = "select pg_advisory_xact_lock(7380380986565550452)"
@@ -41,6 +43,24 @@ _ARROW_TYPES = {
     "date": "date32",
     "timestamp": "timestamp[us]",
 }
+# From the start of an Arrow type's name. Anything else travels as text.
+_SQL_TYPES = {
+    "bool": "boolean",
+    "int": "bigint",
+    "uint": "bigint",
+    "float": "double precision",
+    "double": "double precision",
+    "decimal": "numeric",
+    "date": "date",
+    "timestamp": "timestamp",
+    "duration": "interval",
+}
+# Quoted text and names, which are left alone, then comments and placeholders.
+_TOKENS = re.compile(
+    r"""(?P<quoted>\b[eE]'(\\.|''|[^'\\])*'|'[^']*'|"[^"]*"|(?P<tag>\$([^\W\d]\w*)?\$).*?(?P=tag))"""
+    r"|(?P<comment>--[^\n]*|/\*.*?\*/)|(?<![\w$])\$(?P<key>\w+)|\?",
+    re.DOTALL,
+)
 
 
 class PostgresSession(Session):
@@ -51,15 +71,22 @@ class PostgresSession(Session):
         cursor = psycopg.RawCursor(self._connection).execute(sql, params or None)
         return cursor.fetchall() if cursor.description else []
 
-    def relation(self, sql: str, *params: Any) -> duckdb.DuckDBPyRelation:
+    def query(
+        self, sql: str, params: Parameters, tables: Mapping[str, pa.Table]
+    ) -> duckdb.DuckDBPyRelation:
         import pyarrow as pa
         from pyarrow import csv
 
-        if params:  # COPY takes no parameters.
-            sql = re.sub(r"\$(\d+)", lambda n: Literal(params[int(n[1]) - 1]).as_string(), sql)
-        query = f"(\n{sql.strip().rstrip(';')}\n)"
+        explain = EXPLAIN.match(sql)
+        query = f"(\n{_as_one_statement(sql[explain.end() :] if explain else sql, params)}\n)"
+        if tables:
+            named = (f"{quote_name(name)} as ({_rows_of(table)})" for name, table in tables.items())
+            query = f"(with {', '.join(named)} select * from {query} q)"
         # Binary results need the extended protocol, in which a second statement is an error.
         described = self._connection.execute(f"select * from {query} q limit 0", binary=True)
+        if explain:
+            lines = [str(line) for (line,) in self.rows(f"{explain[0]} select * from {query} q")]
+            return duckdb.connect().from_arrow(pa.table({"explain_value": ["\n".join(lines)]}))
         columns = described.description or []
         types = {str(n): _ARROW_TYPES.get(c.type_display, "string") for n, c in enumerate(columns)}
         text = io.BytesIO((",".join(types) + "\n").encode())
@@ -96,6 +123,35 @@ class PostgresSession(Session):
                 copy.write(text.getbuffer())
         # Statistics that lack these rows would have the next join take them pair by pair.
         self.execute(f"analyze {table}")
+
+
+def _as_one_statement(sql: str, params: Parameters) -> str:
+    """The query as COPY takes it: with no closing semicolon, and its parameters as literals."""
+    values = params if isinstance(params, Mapping) else {str(n): v for n, v in enumerate(params, 1)}
+    positions = count(1)
+    # Beside other placeholders, or with no parameters, "?" is an operator.
+    takes_marks = values and not any(token["key"] for token in _TOKENS.finditer(sql))
+
+    def spelled(token: re.Match[str]) -> str:
+        if token["comment"]:
+            return " "
+        if token["quoted"] or not (token["key"] or takes_marks):
+            return token[0]
+        if (key := token["key"] or str(next(positions))) not in values:
+            raise FlarecatError(f"no value is given for the parameter ${key}")
+        return f"({Literal(values[key]).as_string()})"
+
+    return _TOKENS.sub(spelled, sql).strip().rstrip("; \t\r\n")
+
+
+def _rows_of(table: pa.Table) -> str:
+    """A query that gives a table's rows, since a reader may not be allowed a temporary table."""
+    arrays = []
+    for column in table.columns:
+        kind = next((v for k, v in _SQL_TYPES.items() if str(column.type).startswith(k)), "text")
+        arrays.append(f"cast({Literal(column.to_pylist()).as_string()} as {kind}[])")
+    names = ", ".join(map(quote_name, table.column_names))
+    return f"select * from unnest({', '.join(arrays)}) given({names})"
 
 
 def connect(server: Server) -> psycopg.Connection:

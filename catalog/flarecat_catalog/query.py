@@ -2,46 +2,104 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import duckdb
 
 from flarecat_catalog import store
+from flarecat_catalog.errors import UsageError
 from flarecat_catalog.export import export
+from flarecat_catalog.paths import FilePath
+from flarecat_catalog.session import Parameters, Session
 
 if TYPE_CHECKING:
     import pandas as pd
+    import pyarrow as pa
 
 
-def sql(query: str, *, db: store.Database = None) -> pd.DataFrame:
-    """Run one read-only query and return its rows."""
-    with result_of(query, db=db) as relation:
-        return relation.df()
+def sql(
+    query: str, params: Parameters = (), *, db: store.Database = None, **frames: pd.DataFrame
+) -> pd.DataFrame:
+    """Run one read-only query and return its rows.
+
+    `params` is a list for `$1`, `$2` or `?`, or a dict for `$name`. Each other keyword is a
+    DataFrame, which the query reads as a table of that name:
+
+        sql("select * from flares join mine using (flare_id) where score > $1", [0.5], mine=frame)
+    """
+    with query_session(db) as session:
+        return _result(session, query, params, frames).df()
 
 
 def export_sql(
     query: str,
-    output: str | os.PathLike[str] | None = None,
+    output: FilePath | None = None,
     *,
     format: str | None = None,
+    params: Parameters = (),
     db: store.Database = None,
+    **frames: pd.DataFrame,
 ) -> None:
-    """Write one read-only query's rows as csv, json or parquet, to a file or to stdout."""
-    with result_of(query, db=db) as relation:
-        export(relation, output, format)
+    """Write a query's rows to a file or stdout, as csv, json, parquet, ecsv, votable or fits."""
+    with query_session(db) as session:
+        would_overwrite = output is not None and Path(output).is_file()
+        files_read = session.watch_files() if would_overwrite else list
+        export(_result(session, query, params, frames), output, format, files_read)
 
 
 @contextmanager
-def result_of(query: str, *, db: store.Database = None) -> Iterator[duckdb.DuckDBPyRelation]:
-    """The query's result, readable inside the block."""
-    # A query on a user's file needs no catalogue.
+def query_session(db: store.Database) -> Iterator[Session]:
+    """A snapshot for a user's query, which needs no catalogue if it only reads their files."""
     with store.reading(db, missing_ok=True) as session:
         try:
-            yield session.relation(query)
+            yield session
         except duckdb.CatalogException:
             # The catalogue's absence, if that is the cause, says more than a missing table.
             with store.reading(db):
                 raise
+
+
+def _result(
+    session: Session, query: str, params: Parameters, frames: Mapping[str, pd.DataFrame]
+) -> duckdb.DuckDBPyRelation:
+    if isinstance(params, Mapping):
+        params = {name: _plain(value) for name, value in params.items()}
+    elif isinstance(params, Sequence) and not isinstance(params, str | bytes):
+        params = list(map(_plain, params))
+    else:
+        raise UsageError(f"params is a list or a dict, such as [{params!r}]")
+    return session.query(query, params, {name: _table(name, f) for name, f in frames.items()})
+
+
+def _plain(value: Any) -> Any:
+    """NumPy's and pandas' values as Python's, which both backends take."""
+    import pandas as pd
+
+    if pd.api.types.is_list_like(value):
+        return list(map(_plain, value))
+    if pd.isna(value):
+        return None
+    if pd.api.types.infer_dtype([value]).startswith("datetime"):
+        return pd.to_datetime(value, utc=True).tz_localize(None).to_pydatetime(warn=False)
+    return value.item() if hasattr(value, "item") else value
+
+
+def _table(name: str, frame: pd.DataFrame) -> pa.Table:
+    """A named index becomes a column, and times become UTC without a zone, as the catalogue's."""
+    import pandas as pd
+    import pyarrow as pa
+
+    if not isinstance(frame, pd.DataFrame | pd.Series):
+        raise UsageError(f"{name}= must be a DataFrame; values for the query go in params")
+    frame = pd.DataFrame(frame).rename(columns=str)
+    frame = frame.reset_index([n for n in frame.index.names if n and n not in frame.columns])
+    for column in frame.select_dtypes("datetimetz"):
+        frame[column] = frame[column].dt.tz_convert(None)
+    frame = frame.astype(dict.fromkeys(frame.select_dtypes("category"), object))
+    try:
+        return pa.Table.from_pandas(frame, preserve_index=False)
+    except (pa.ArrowException, ValueError) as error:
+        raise UsageError(f"{name}= cannot be a table: {error}") from None

@@ -2,14 +2,25 @@
 
 from __future__ import annotations
 
+import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     import duckdb
     import pandas as pd
+    import pyarrow as pa
+
+Parameters = Sequence[Any] | Mapping[str, Any]
+
+# What stands before a query whose plan is asked for.
+EXPLAIN = re.compile(
+    r"(\s|--.*\n)*explain\b(\s+(analy[sz]e|verbose)\b|\s*\((?!\s*(select|from|with)\b)[\w\s,]*\))*",
+    re.IGNORECASE,
+)
 
 
 def quote_name(name: str) -> str:
@@ -30,12 +41,25 @@ class Session(ABC):
         """The result as Python tuples."""
 
     @abstractmethod
-    def relation(self, sql: str, *params: Any) -> duckdb.DuckDBPyRelation:
-        """The result of one query that changes nothing; any other statement is refused."""
+    def query(
+        self, sql: str, params: Parameters, tables: Mapping[str, pa.Table]
+    ) -> duckdb.DuckDBPyRelation:
+        """The result of one query that changes nothing; any other statement is refused.
+
+        The query can read each of `tables` by its name.
+        """
 
     @abstractmethod
     def append(self, table: str, frame: pd.DataFrame) -> None:
         """Insert a whole frame by column name. NaN and NaT become NULL."""
+
+    def relation(self, sql: str, *params: Any) -> duckdb.DuckDBPyRelation:
+        """The result of one query that changes nothing; any other statement is refused."""
+        return self.query(sql, params, {})
+
+    def watch_files(self) -> Callable[[], list[Path]]:
+        """A function that gives the local files that queries have read since this call."""
+        return list
 
     def execute(self, sql: str, *params: Any) -> None:
         self.rows(sql, *params)
@@ -51,7 +75,8 @@ class Session(ABC):
 
     def insert(self, table: str, **row: str | int | datetime | None) -> None:
         """Insert one row."""
-        self.execute(f"insert into {table} ({', '.join(row)}) values ({_literals(row.values())})")
+        places = ", ".join(f"${n}" for n in range(1, len(row) + 1))
+        self.execute(f"insert into {table} ({', '.join(row)}) values ({places})", *row.values())
 
     def replace(self, table: str, frame: pd.DataFrame) -> None:
         """Make `frame` the whole content of a derived table."""
@@ -65,8 +90,3 @@ class Session(ABC):
         self.execute(f"delete {row}")
         self.insert("id_counters", counter=counter, last_id=last + count)
         return range(last + 1, last + count + 1)
-
-
-def _literals(values: Iterable[object]) -> str:
-    # Given parameters, DuckDB imports pandas, which takes longer than a run with nothing new.
-    return ", ".join("null" if value is None else quote_text(str(value)) for value in values)

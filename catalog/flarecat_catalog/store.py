@@ -1,14 +1,17 @@
 """Open a catalogue for reading or writing, at the schema revision this package expects."""
 
+import shutil
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import duckdb
 
 from flarecat_catalog import duckdb_file
 from flarecat_catalog.errors import FlarecatError
 from flarecat_catalog.location import Database, Server, locate
+from flarecat_catalog.progress import log
 from flarecat_catalog.session import Session
 
 __all__ = ["Database", "Session", "exists", "reading", "writing"]
@@ -34,9 +37,7 @@ def reading(db: Database = None, *, missing_ok: bool = False) -> Iterator[Sessio
         if revision in (None, REVISIONS[-1]):
             yield session
             return
-    with writing(db):
-        pass
-    with reading(db) as session:
+    with _upgraded(db, place) as upgraded, reading(upgraded) as session:
         yield session
 
 
@@ -65,6 +66,20 @@ def exists(db: Database = None) -> bool:
     """Whether a catalogue has been created at `db`."""
     with reading(db, missing_ok=True) as session:
         return _revision(session, locate(db)) is not None
+
+
+@contextmanager
+def _upgraded(db: Database, place: Path | Server) -> Iterator[Database]:
+    """The catalogue upgraded, or for someone who may only read its file, an upgraded copy."""
+    with ExitStack() as stack:
+        if isinstance(place, Path) and not duckdb_file.may_replace(place):
+            log.warning(
+                f"{place} is older than this flarecat and read-only, so a copy is upgraded."
+            )
+            db = shutil.copyfile(place, Path(stack.enter_context(TemporaryDirectory()), place.name))
+        with writing(db):
+            pass
+        yield db
 
 
 def _bring_up_to_date(target: Path | Server, shown_as: Path | Server) -> None:

@@ -1,6 +1,7 @@
 """Alembic's entry point. Views hold no data, so each migration drops them and makes them anew."""
 
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -8,40 +9,78 @@ import sqlalchemy as sa
 from alembic import context
 
 from flarecat_catalog.duckdb_file import draft_of
-from flarecat_catalog.location import locate
-from flarecat_catalog.migrate import connection_to
+from flarecat_catalog.location import Server, locate
+from flarecat_catalog.migrate import connection_to, execute
 from flarecat_catalog.views import VIEWS
+from flarecat_migrations.dependents import users_objects_kept
+
+# The views of each release, each after those it reads. A view by another name is a user's.
+RELEASED_VIEWS = {
+    "0002": """
+        thermal_measurements flares labelled_flares spe_flares quiet_flares class_balance
+        proton_events label_disagreements catalog_info flare_history imports scores study_failures
+        leaderboard comparisons predictions scores_by_class scores_by_cycle reliability lead_times
+        method_ranking forecasts forecast_verification
+    """.split(),  # noqa: SIM905
+}
+
+
+def views_at(revision: str | None) -> list[str]:
+    if revision is None:
+        return []
+    releases = (views for release, views in RELEASED_VIEWS.items() if revision <= release)
+    return next(releases, [view.name for view in VIEWS])
 
 
 def migrate(connection: sa.Connection, **options: Any) -> None:
     context.configure(connection=connection, **options)
     migration = context.get_context()
-    changes_revision = "destination_rev" in migration.opts  # Not so for `check` or `current`.
-    if changes_revision and migration.get_current_revision() is not None:
-        for view in reversed(VIEWS):
-            connection.exec_driver_sql(f"drop view if exists {view.name}")
-    context.run_migrations()
-    if changes_revision and migration.get_current_revision() == context.get_head_revision():
-        for view in VIEWS:
-            connection.exec_driver_sql(
-                f"create view {view.name} as {view.sql}", execution_options={"no_parameters": True}
-            )
+    if "destination_rev" not in migration.opts:  # As for `check` and `current`.
+        context.run_migrations()
+        return
+    revision = migration.get_current_revision()
+    on_a_server = connection.dialect.name == "postgresql"
+    old_views, run = views_at(revision), partial(execute, connection)
+    with users_objects_kept(run, old_views) if on_a_server and revision else nullcontext():
+        for name in reversed(old_views):
+            run(f"drop view if exists {name}")
+        context.run_migrations()
+        if migration.get_current_revision() == context.get_head_revision():
+            for view in VIEWS:
+                run(f"create view {view.name} as {view.sql}")
 
 
-if "connection" in context.config.attributes:
-    migrate(context.config.attributes["connection"])
-else:
-    from flarecat_catalog.schema import (
-        Base,  # Only autogenerate needs the models, which are slow to load.
-    )
+def print_migration(target: Path | Server) -> None:
+    """For `--sql`, which opens no catalogue."""
+    dialect = "postgresql" if isinstance(target, Server) else "duckdb"
+    context.configure(dialect_name=dialect, literal_binds=True)
+    write = context.get_context().impl.static_output
+    with context.begin_transaction():
+        start = context.get_starting_revision_argument()
+        for name in reversed(views_at(start if isinstance(start, str) else None)):
+            write(f"drop view if exists {name};")
+        context.run_migrations()
+        if context.get_revision_argument() == context.get_head_revision():
+            for view in VIEWS:
+                write(f"create view {view.name} as {view.sql};")
+
+
+def migrate_from_the_command_line(target: Path | Server) -> None:
+    from flarecat_catalog.schema import Base  # Only autogenerate needs the models, slow to load.
 
     def is_ours(name: str | None, kind: str, _parents: Any) -> bool:
         """Keep autogenerate away from users' own tables."""
         return kind != "table" or name in Base.metadata.tables
 
     with ExitStack() as stack:
-        target = locate(context.get_x_argument(as_dictionary=True).get("db"))
         if isinstance(target, Path):
             target = stack.enter_context(draft_of(target))
         connection = stack.enter_context(connection_to(target))
         migrate(connection, target_metadata=Base.metadata, include_name=is_ours)
+
+
+if "connection" in context.config.attributes:
+    migrate(context.config.attributes["connection"])
+else:
+    command = print_migration if context.is_offline_mode() else migrate_from_the_command_line
+    command(locate(context.get_x_argument(as_dictionary=True).get("db")))

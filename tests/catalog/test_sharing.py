@@ -191,7 +191,8 @@ def test_a_full_disk_leaves_the_catalogue_whole(db, publisher, room):
 # A fork of a process with everything loaded spends its life on the work, not on imports.
 KILLER = """
 import json, os, signal, time
-import flarecat, ingest.merge, ingest.storing, pyarrow.csv, psycopg, requests, filelock
+import flarecat, flarecat_ingest.merge, flarecat_ingest.storing.records
+import pyarrow.csv, psycopg, requests, filelock
 from flarecat_ingest.updating.pull import ingest as pull
 while True:
     db, mirror, cache, delay = json.loads(input())
