@@ -33,7 +33,7 @@ def as_feature(column: pd.Series) -> pd.Series:
     if kind.startswith("timedelta"):
         return pd.to_timedelta(column) / pd.Timedelta(minutes=1)
     if kind not in _NUMBERS:
-        text = column.astype("str").where(column.notna()).str.strip().replace("", np.nan)
+        text = _as_text(column)
         known = text.mask(text.str.lower().isin(_GAP_WORDS))
         numbers = pd.to_numeric(known, errors="coerce")
         is_code = kind == "categorical" or text.str.match(r"0\d", na=False).any()
@@ -43,6 +43,17 @@ def as_feature(column: pd.Series) -> pd.Series:
     # Adding zero makes -0.0 and 0.0 one value, for the rows' order and their fingerprint.
     values = pd.Series(column.to_numpy("float64", na_value=np.nan) + 0.0, column.index)
     return values.where(np.isfinite(values)).rename(column.name)
+
+
+def _as_text(column: pd.Series) -> pd.Series:
+    """One spelling for each value, so that 3, 3.0 and " 3" are the same category."""
+    if infer_dtype(column) != "string":
+        column = column.astype(object).map(_spelled, na_action="ignore")
+    return column.astype("str").where(column.notna()).str.strip().replace("", np.nan)
+
+
+def _spelled(value: object) -> str:
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
 
 
 def is_category(column: pd.Series) -> bool:
