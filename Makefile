@@ -2,10 +2,18 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: demo test lint docs benchmark
+.PHONY: demo demo-lowest test lint docs benchmark
 
 demo: $(VENV)/.installed
 	$(BIN)/flarecat demo
+
+# The demo on the lowest version of each dependency that pyproject.toml allows.
+demo-lowest: $(BIN)/python
+	$(BIN)/python -m pip install --quiet uv
+	folder=$$(mktemp -d) && trap 'rm -rf "$$folder"' EXIT && \
+	$(BIN)/uv venv --quiet --python $(BIN)/python "$$folder/venv" && \
+	$(BIN)/uv pip install --quiet --python "$$folder/venv" --resolution lowest-direct . && \
+	cd "$$folder" && venv/bin/flarecat demo
 
 test: $(VENV)/.installed-test
 	$(BIN)/pytest -n auto

@@ -133,7 +133,7 @@ def draft_of(path: Path) -> Iterator[Path]:
     # Whoever may write the catalogue must be able to open its lock, which holds no data.
     lock = FileLock(path.with_name(f".{path.name}.lock"), timeout=WRITER_WAIT_S, mode=0o666)
     with lock, ExitStack() as held:
-        draft.unlink(missing_ok=True)
+        _discard(draft)
         try:
             if exists(path):
                 held.enter_context(closing(_keep_outside_writers_away(path)))
@@ -150,7 +150,7 @@ def draft_of(path: Path) -> Iterator[Path]:
                 held.close()
             draft.replace(path)
         finally:
-            draft.unlink(missing_ok=True)
+            _discard(draft)
 
 
 @contextmanager
@@ -228,3 +228,8 @@ def _copy_permissions(original: Path, copy: Path) -> None:
 
 def _wal(path: Path) -> Path:
     return path.with_name(path.name + ".wal")
+
+
+def _discard(draft: Path) -> None:
+    for leftover in draft, _wal(draft):
+        leftover.unlink(missing_ok=True)

@@ -19,6 +19,7 @@ def alembic(db, *args, root=ROOT):
     environment = os.environ | {"FLARECAT_DB": db}
     done = subprocess.run(command, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
 
 
 def test_the_listed_revisions_are_alembics():

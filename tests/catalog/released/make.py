@@ -10,7 +10,7 @@ import tempfile
 from datetime import datetime
 from pathlib import Path
 
-from ingest.simulation import fill_catalogue
+from ingest.simulation import fill_catalogue, sun
 
 import flarecat
 from catalog import store
@@ -29,6 +29,7 @@ MY_SQL = (
 
 
 def fill(db: str, folder: Path) -> None:
+    sun.SPE_SHARE = 0.05  # So that a small catalogue has enough events to train on.
     fill_catalogue(db, flares=300)
     (folder / "mine.csv").write_text(MY_FLARES)
     flarecat.import_files(folder / "mine.csv", db=db)
@@ -41,7 +42,8 @@ def fill(db: str, folder: Path) -> None:
     flarecat.derive(curves, db=db, response=made.write_response(folder / "response.fits"))
     flarecat.study(methods=["logistic", "climatology"], repeats=2, db=db)
     flarecat.train(db=db)
-    flarecat.forecast(db=db, since="2003-01-01", until="2003-12-31")
+    forecasts = flarecat.forecast(db=db, since="2003-01-01", until="2003-12-31")
+    forecasts[["flare_id", "probability"]].to_csv(HERE / "0002_probabilities.csv", index=False)
     with store.writing(db) as session:
         for statement in MY_SQL:
             session.execute(statement)
@@ -53,7 +55,7 @@ def main(server: str) -> None:
         fill(server, Path(folder))
         options = "--no-owner", "--rows-per-insert=1000"
         dump = subprocess.run(["pg_dump", *options, server], check=True, capture_output=True).stdout
-        for name, data in ("0002.duckdb.xz", path.read_bytes()), ("0002.sql.xz", dump):
+        for name, data in ("0002_duckdb.xz", path.read_bytes()), ("0002_postgres.xz", dump):
             (HERE / name).write_bytes(lzma.compress(data, preset=9 | lzma.PRESET_EXTREME))
 
 
