@@ -4,7 +4,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Option
+from typer import BadParameter, Option
 
 from flarecat_catalog.targets import TARGETS
 
@@ -47,3 +47,17 @@ Verbose = Annotated[bool, Option("--verbose", help="Say what was stored even wit
 TargetName = Annotated[
     str | None, Option(metavar="NAME", help=f"What an event is: {', '.join(TARGETS)}.")
 ]
+ColumnMap = Annotated[
+    list[str] | None,
+    Option("--map", metavar="THEIRS=OURS", help="Say what a column holds. May be repeated."),
+]
+DateOrder = Annotated[
+    Literal["dmy", "mdy", "ymd", "mjd"] | None,
+    Option(help="For dates such as 01/02/2024, or modified Julian dates before 1986."),
+]
+
+
+def column_map(pairs: list[str] | None) -> dict[str, str]:
+    if not all("=" in pair for pair in pairs or ()):
+        raise BadParameter("write it as THEIRS=OURS", param_hint="--map")
+    return dict(pair.rsplit("=", 1) for pair in pairs or ())

@@ -1,16 +1,26 @@
 """The catalogue's tables, as SQLAlchemy models."""
 
 from flarecat_catalog.schema.base import Base
-from flarecat_catalog.schema.flares import AdoptedFlare, EventLink, FlareId, FlareLabel, FlareMember
+from flarecat_catalog.schema.eruptions import AdoptedEruption
+from flarecat_catalog.schema.events import (
+    AdoptedEvent,
+    EventLink,
+    EventOnset,
+    FlareLabel,
+    IsolatedLabel,
+    PresumedLabel,
+)
+from flarecat_catalog.schema.flares import AdoptedFlare, FlareId, FlareMember
 from flarecat_catalog.schema.forecasts import IssuedForecast, ModelFlare, StoredModel
 from flarecat_catalog.schema.provenance import (
+    CatalogSource,
     IdCounter,
     IngestRun,
     RejectedRow,
     SourceFile,
     SourceOutcome,
 )
-from flarecat_catalog.schema.records import EventRecord, FlareRecord
+from flarecat_catalog.schema.records import EventRecord, FlareRecord, ThermalRecord
 from flarecat_catalog.schema.studies import (
     Study,
     StudyCall,
@@ -27,9 +37,13 @@ from flarecat_catalog.schema.studies import (
 from flarecat_catalog.schema.thermal import TebbsMeasurement
 
 __all__ = [
+    "AdoptedEruption",
+    "AdoptedEvent",
     "AdoptedFlare",
     "Base",
+    "CatalogSource",
     "EventLink",
+    "EventOnset",
     "EventRecord",
     "FlareId",
     "FlareLabel",
@@ -37,8 +51,10 @@ __all__ = [
     "FlareRecord",
     "IdCounter",
     "IngestRun",
+    "IsolatedLabel",
     "IssuedForecast",
     "ModelFlare",
+    "PresumedLabel",
     "RejectedRow",
     "SourceFile",
     "SourceOutcome",
@@ -55,4 +71,5 @@ __all__ = [
     "StudyTestRow",
     "StudyValue",
     "TebbsMeasurement",
+    "ThermalRecord",
 ]

@@ -13,12 +13,14 @@ from flarecat_analysis.study.running import study
 from flarecat_catalog import store
 from flarecat_catalog.errors import FlarecatError, UsageError
 from flarecat_catalog.location import locate
+from flarecat_catalog.paths import FilePaths
 from flarecat_catalog.progress import log
+from flarecat_catalog.records.flare import Flare
 from flarecat_catalog.session import quote_text
-from flarecat_ingest.importing.imports import Imported, Paths, import_files
-from flarecat_ingest.reading.records import Flare
+from flarecat_ingest.importing.effects import Imported
+from flarecat_ingest.importing.imports import import_files
 from flarecat_ingest.simulation import fill_catalogue
-from flarecat_ingest.storing.runs import Outcome
+from flarecat_ingest.storing.files import Outcome
 from flarecat_ingest.updating.pull import ingest
 
 DEMO_FILE = "flarecat-demo.duckdb"
@@ -40,7 +42,7 @@ class Run:
 
 
 def run(
-    files: Paths = (),
+    files: FilePaths = (),
     *,
     db: store.Database = None,
     mirror: str | os.PathLike[str] | None = None,

@@ -1,6 +1,7 @@
 """Audits of what the schema declares and the database does not enforce."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from itertools import chain
 
 from flarecat_catalog.schema import Base
 from flarecat_catalog.session import Session
@@ -10,13 +11,9 @@ _RULES = {
     "flares end before they peak or peak before they start": (
         "adopted_flares where peak_time < start_time or end_time < coalesce(peak_time, start_time)"
     ),
-    "current flare records belong to no flare": (
-        "flare_records r where superseded_by is null and not exists (select 1 from flare_members m "
-        "join adopted_flares using (flare_id) where m.record_id = r.record_id)"
-    ),
-    "current event records belong to no event": (
-        "event_records r where superseded_by is null "
-        "and not exists (select 1 from event_links l where l.record_id = r.record_id)"
+    "current flare records belong to a withdrawn flare": (
+        "flare_records join flare_members m using (record_id) where superseded_by is null "
+        "and not exists (select 1 from adopted_flares f where f.flare_id = m.flare_id)"
     ),
     "parents of proton events are not labelled as such": (
         "proton_events join adopted_flares using (flare_id) where caused_spe is not true"
@@ -24,8 +21,8 @@ _RULES = {
 }
 
 
-def problems(session: Session) -> list[str]:
-    """Every violation found; none in a sound catalogue."""
+def problems(session: Session, further_rules: Mapping[str, str]) -> list[str]:
+    """Every violation found; none in a sound catalogue. A rule is SQL for its violations."""
     present = {
         name
         for (name,) in session.rows(
@@ -34,7 +31,8 @@ def problems(session: Session) -> list[str]:
     }
     if missing := {*Base.metadata.tables, *(view.name for view in VIEWS)} - present:
         return [f"these tables or views are missing: {', '.join(sorted(missing))}"]
-    counts = ((session.value(f"select count(*) from {rows}"), rule) for rule, rows in _audits())
+    audits = chain(further_rules.items(), _audits())
+    counts = ((session.value(f"select count(*) from {rows}"), rule) for rule, rows in audits)
     return [f"{count:,} {rule}" for count, rule in counts if count]
 
 

@@ -8,6 +8,7 @@ from math import asin, atan2, cos, degrees, hypot, radians, sin, sqrt
 Position = tuple[float, float]
 
 _STONYHURST = re.compile(r"([NS]) ?(\d\d?(?:\.\d+)?)[ ,]*([EW]) ?(\d{1,3}(?:\.\d+)?)")
+ROTATION_DEG_PER_DAY = 13.2  # Of active regions, as seen from Earth.
 _FURTHEST_OFF_LIMB = 1.5  # In solar radii; beyond it a coordinate is a fill value.
 _SOLAR_RADIUS_AU = 695_700 / 149_597_870.7
 
@@ -45,6 +46,9 @@ def from_arcsec(x: float, y: float, time: datetime) -> Position | None:
     towards = sqrt(max(0.0, 1 - west**2 - up**2))
     latitude = asin(max(-1.0, min(1.0, up * cos(tilt) + towards * sin(tilt))))
     longitude = atan2(west, towards * cos(tilt) - up * sin(tilt))
+    # HEK writes (0, 0) degrees for an unknown position, and converts that to arcseconds too.
+    if abs(x) < 0.5 and abs(degrees(latitude)) < 0.25:
+        return None
     return round(degrees(latitude), 2), round(degrees(longitude), 2)
 
 

@@ -38,3 +38,18 @@ def find_target(name: str) -> Target:
     if name.lower() not in TARGETS:
         raise UsageError(f"there is no target {name!r}. There are: {', '.join(TARGETS)}.")
     return TARGETS[name.lower()]
+
+
+def implied_by(target: Target) -> list[Target]:
+    """The targets that an event meets by meeting this one, itself among them."""
+    return [
+        other
+        for other in TARGETS.values()
+        if other.energy_mev == target.energy_mev
+        and (other.threshold_pfu or 0) <= (target.threshold_pfu or 0)
+    ]
+
+
+def implying(target: Target) -> list[Target]:
+    """The targets that an event can meet only by meeting this one, itself among them."""
+    return [other for other in TARGETS.values() if target in implied_by(other)]

@@ -6,12 +6,23 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, BadParameter, Exit, Option
 
-from flarecat.options import Cache, Db, Mirror, Since, Until, Verbose
+from flarecat.options import (
+    Cache,
+    ColumnMap,
+    DateOrder,
+    Db,
+    Mirror,
+    Since,
+    TargetName,
+    Until,
+    Verbose,
+    column_map,
+)
 from flarecat.printing import print_frame
 from flarecat_catalog.progress import log
 
 if TYPE_CHECKING:
-    from flarecat_ingest.storing.runs import Outcome
+    from flarecat_ingest.storing.files import Outcome
 
 
 def ingest(
@@ -19,8 +30,7 @@ def ingest(
         list[str] | None,
         Argument(
             metavar="[SOURCE]...",
-            help="Default: njit, ngdc, ncei, swpc-live, srag and noaa, or all that a mirror holds. "
-            "Only when named: swpc, donki.",
+            help="Default: all but swpc and donki, or all that a mirror holds.",
         ),
     ] = None,
     mirror: Mirror = None,
@@ -60,35 +70,53 @@ def import_(
     files: Annotated[
         list[Path], Argument(metavar="FILE...", help="Flare lists, event lists or light curves.")
     ],
-    map: Annotated[
-        list[str] | None,
-        Option(metavar="THEIRS=OURS", help="Say what a column holds. May be repeated."),
+    map: ColumnMap = None,
+    kind: Annotated[
+        str | None,
+        Option(
+            "--kind", metavar="KIND", help="flare, event, cme or burst. Default: by the columns."
+        ),
     ] = None,
-    date_order: Annotated[
-        Literal["dmy", "mdy", "ymd"] | None, Option(help="For dates such as 01/02/2024.")
+    date_order: DateOrder = None,
+    time_zone: Annotated[
+        str | None,
+        Option(
+            metavar="ZONE", help="As UTC+9 or Asia/Tokyo. Default: as the headings say, else UTC."
+        ),
     ] = None,
     scale: Annotated[
         Literal["true", "operational"] | None,
         Option(help="A table's flux scale. Default: by each row's satellite, else its date."),
     ] = None,
+    target: TargetName = None,
+    complete: Annotated[
+        bool | None,
+        Option(
+            "--complete/--selective",
+            help="It has everything of its span, so that absence from it counts; or it has not.",
+            show_default=False,
+        ),
+    ] = None,
+    override: Annotated[
+        bool, Option("--override", help="Its values and labels win over the publishers'.")
+    ] = False,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Say what it would do, and store nothing.")
+    ] = False,
     mirror: Mirror = None,
     db: Db = None,
 ) -> None:
-    """Import local files, all or none.
+    """Import local files, all or none, and say how each was understood.
 
-    Takes any source's format, light curves, and your own tables as CSV, TSV, JSON, Parquet or
-    Excel. Light curves need the response file, from its publisher or from --mirror.
+    Takes any source's format, light curves, and your own tables of flares, proton events, CMEs or
+    radio bursts. Light curves need the response file, from its publisher or from --mirror.
 
-    Example: flarecat import events.csv --map began=onset_time --map parent=flare_time
+    Example: flarecat import events.csv --map began=onset_time --map parent=flare_time --target spe
     """
+    options = dict(locals())
     from flarecat_ingest.importing.imports import import_files
 
-    if not all("=" in pair for pair in map or ()):
-        raise BadParameter("write it as THEIRS=OURS", param_hint="--map")
-    columns = dict(pair.rsplit("=", 1) for pair in map or ())
-    for each in import_files(
-        files, db=db, columns=columns, date_order=date_order, scale=scale, mirror=mirror
-    ):
+    for each in import_files(columns=column_map(options.pop("map")), **options):
         log.info("%s", each)
 
 
@@ -127,5 +155,7 @@ def status(db: Db = None) -> None:
     if len(found.gaps):
         print("\nGaps, where no list of flares has data:")
         print_frame(found.gaps)
+    for notice in found.notices:
+        print(f"\nNote: {notice}")
     print("", *[f"Problem: {each}" for each in found.problems] or ["No problems found."], sep="\n")
     raise Exit(1 if found.problems else 0)

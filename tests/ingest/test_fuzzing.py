@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from flarecat_catalog.errors import FlarecatError
-from flarecat_ingest.importing.imports import read_list
+from flarecat_ingest.importing.lists import read_list
 from flarecat_ingest.sources import SOURCES
 from flarecat_ingest.storing.records import records_table
 from tests.ingest.test_importing import AS_SAVED

@@ -8,8 +8,9 @@ import pytest
 
 import flarecat
 from flarecat_catalog.errors import FlarecatError
-from flarecat_ingest.importing.imports import read_list
+from flarecat_ingest.importing.lists import read_list
 from flarecat_ingest.reading import files, formats
+from flarecat_ingest.reading.options import Options
 from tests.lists import column, content, ngdc_row, noaa_page, rows, swpc_report, thermal_row, xra
 
 CLEAN = (
@@ -26,7 +27,7 @@ def write(name, data):
 
 
 def records(data, **options):
-    return read_list(write("list.dat", data), **options).parsed.records
+    return read_list(write("list.dat", data), Options(**options)).parsed.records
 
 
 def saved(method, **options):
@@ -112,9 +113,10 @@ def test_a_file_like_the_papers_table_does_not_pass_for_it(db):
 def test_own_event_list_by_map_and_its_removal(db, cli):
     flarecat.import_files(write("flares.csv", CLEAN), db=db)
     before = content(db)
-    write("mine.csv", "Began;Parent\n2017-09-06 14:00;2017-09-06 12:02\n2017-10-01 00:00;\n")
+    write("mine.csv", "Began;Parent\n2017-09-06 14:00;2017-09-06 12:02\n2017-10-01 09:00;\n")
     assert "--map THEIRS=OURS" in cli("import", "mine.csv", "--db", db).stderr
     mapping = "--map", "began=onset_time", "--map", "Parent=flare_time"
+    mapping += "--target", "spe", "--complete"
     assert "import 2, 2 proton events" in cli("import", "mine.csv", *mapping, "--db", db).stderr
     assert column(db, "select caused_spe from flares order by start_time") == [True, False]
     assert cli("remove", "--import", 2, "--db", db).exit_code == 0
@@ -133,26 +135,29 @@ def test_an_exports_repeats_of_a_listed_flare_are_that_flare(db):
         )
     )
     flarecat.import_files(write("export.csv", export), db=db)
-    assert column(db, "select count(*) from flares") == [4]
+    query = "select reported_class from flares order by start_time"
+    assert column(db, query) == ["M2.7", "M1.9"]
     flarecat.import_files(write("listed.txt", ngdc_row()), db=db)
-    assert column(db, "select reported_class from flares order by start_time") == ["M2.5", "M1.9"]
-    assert column(db, "select current_id from flare_ids order by flare_id") == [1, 1, 1, 4]
+    assert column(db, query) == ["M2.5", "M1.9"]
+    assert column(db, "select current_id from flare_ids order by flare_id") == [1, 2]
 
 
 def test_a_list_says_nothing_of_years_that_it_skips(db):
-    events = "onset_time,flare_peak,remark\n2011-06-08 01:00,23:10,\n2017-09-06 14:00,12:02,\n"
+    events = (
+        "onset_time,flare_peak,pfu,remark\n2011-06-08 01:00,23:10,72,\n2017-09-06 14:00,12:02,40,\n"
+    )
     files = (
         write("flares.csv", CLEAN.replace("2017-09-1", "2014-09-1")),
         write("events.csv", events),
     )
-    imported = flarecat.import_files(files, db=db)[1]
+    imported = flarecat.import_files(files, db=db, complete=True)[1]
     assert imported.parsed.records[0].flare_time == datetime(2011, 6, 7, 23, 10)
-    assert "labels 1 flares, 1 of them" in str(imported) and "['remark']" in str(imported)
+    assert "spe 1 now positive;" in str(imported) and "--map them: remark" in str(imported)
     assert column(db, "select caused_spe from flares order by start_time") == [None, True]
 
 
 def test_a_list_that_names_no_flares_labels_none(db):
-    events = write("events.csv", "onset_time\n2017-01-01 00:00\n2018-01-01 00:00\n")
+    events = write("events.csv", "onset_time,pfu\n2017-01-01 09:00,50\n2018-01-01 09:00,50\n")
     flarecat.import_files([write("flares.csv", CLEAN), events], db=db)
     assert column(db, "select caused_spe from flares") == [None, None]
 

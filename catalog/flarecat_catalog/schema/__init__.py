@@ -2,6 +2,7 @@
 
 from flarecat_catalog.schema import (
     eruptions,
+    events,
     flares,
     forecasts,
     provenance,
@@ -14,6 +15,7 @@ from flarecat_catalog.schema.base import Base
 __all__ = [
     "Base",
     "eruptions",
+    "events",
     "flares",
     "forecasts",
     "provenance",

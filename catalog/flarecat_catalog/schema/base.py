@@ -1,14 +1,20 @@
 """What every model shares. A class's docstring describes its table."""
 
+from collections.abc import Callable, Iterable
 from datetime import datetime
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 import sqlalchemy as sa
 from sqlalchemy.orm import DeclarativeBase, MappedColumn, mapped_column
 
+from flarecat_catalog.records import Field, fields_of
+
+Model = TypeVar("Model")
+
 
 class Base(DeclarativeBase):
     type_annotation_map: ClassVar = {
+        bool: sa.Boolean,
         int: sa.BigInteger,
         float: sa.Double,
         str: sa.String,
@@ -35,3 +41,20 @@ def unindexed_key(*names: str) -> dict[str, Any]:
     DuckDB never gives back the space of rows deleted from an indexed table.
     """
     return {"primary_key": list(names)}
+
+
+def with_columns(fields: Iterable[Field]) -> Callable[[Model], Model]:
+    """A decorator that gives a model one column for each field."""
+
+    def add_columns(model: Model) -> Model:
+        for name, python_type, nullable, description in fields:
+            sql_type = Base.type_annotation_map[python_type]
+            setattr(model, name, mapped_column(sql_type, nullable=nullable, doc=description))
+        return model
+
+    return add_columns
+
+
+def with_fields_of(record: type, *names: str) -> Callable[[Model], Model]:
+    """A decorator that gives a model a record's fields, or just those named."""
+    return with_columns(field for field in fields_of(record) if field.name in names or not names)

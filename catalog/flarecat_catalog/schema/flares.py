@@ -1,12 +1,22 @@
-"""Flares, proton events and labels, derived from the current records after every change."""
+"""Flares, derived from the current records after every change."""
 
 from datetime import datetime
 
 from sqlalchemy.orm import Mapped
 
-from flarecat_catalog.schema.base import Base, column, unindexed_key
+from flarecat_catalog.records import Field
+from flarecat_catalog.schema.base import Base, column, unindexed_key, with_columns
+from flarecat_catalog.targets import TARGETS
 
 FLARE_ID = "flare_ids.flare_id"
+
+
+def label_fields(description: str) -> list[Field]:
+    """One label for each target. `description` has a place for what the target is."""
+    return [
+        Field(target.column, bool, True, description.format(target.description))
+        for target in TARGETS.values()
+    ]
 
 
 class FlareId(Base):
@@ -36,6 +46,7 @@ class FlareMember(Base):
     flare_id: Mapped[int] = column("The flare.", refers_to=FLARE_ID)
 
 
+@with_columns(label_fields("Whether it caused {}; NULL where no list covers it."))
 class AdoptedFlare(Base):
     """One physical flare's listed values. The `flares` view adds its thermal measurement."""
 
@@ -57,44 +68,25 @@ class AdoptedFlare(Base):
     active_region: Mapped[int | None] = column("NOAA region number, five digits after 2002.")
     satellite: Mapped[int | None] = column("GOES satellite that measured the peak flux.")
     solar_cycle: Mapped[int | None] = column("Solar cycle number, from cycle 20 on.")
-    caused_spe: Mapped[bool | None] = column(
-        "Whether it caused a proton event; NULL where no label list covers it."
+    peak_saturated: Mapped[bool | None] = column(
+        "Whether the detector clipped that peak; NULL if its source does not say."
+    )
+    during_event: Mapped[bool | None] = column(
+        "Whether it began while a proton event was running. A filter, never a feature."
+    )
+    in_population: Mapped[bool | None] = column(
+        "False if only selective lists have it. Studies and models leave such flares out."
     )
     sources: Mapped[str] = column("Every source that reports it, by precedence, comma-separated.")
     time_source: Mapped[str] = column("Source of the start time.")
     peak_time_source: Mapped[str | None] = column("Source of the peak time.")
-    end_time_source: Mapped[str | None] = column("Source of the end time.")
+    end_time_source: Mapped[str | None] = column(
+        "Source of the end time; `estimated` if the next flare interrupted it and no list has one."
+    )
     flux_source: Mapped[str | None] = column("Source of the peak flux.")
     class_source: Mapped[str | None] = column("Source of `reported_class`.")
     fluence_source: Mapped[str | None] = column("Source of the fluence.")
-    position_source: Mapped[str | None] = column("Source of the position.")
+    position_source: Mapped[str | None] = column(
+        "Source of the position; `region track` if every listed one contradicts the region's."
+    )
     region_source: Mapped[str | None] = column("Source of the region number.")
-
-
-class FlareLabel(Base):
-    """One list's verdict on one flare. A flare outside the list's coverage has no row."""
-
-    __tablename__ = "flare_labels"
-    __mapper_args__ = unindexed_key("flare_id", "label_list")
-
-    flare_id: Mapped[int] = column("The flare.", refers_to=FLARE_ID)
-    label_list: Mapped[str] = column("The source that gives the verdict.")
-    caused_spe: Mapped[bool] = column("Whether, by that list, the flare caused a proton event.")
-    peak_pfu: Mapped[float | None] = column("The event's peak flux by that list.")
-    flare_end_to_onset_min: Mapped[float | None] = column(
-        "Minutes from the flare's end to the event's start; negative if the event came first."
-    )
-
-
-class EventLink(Base):
-    """How one current proton-event record was linked to a flare and to other lists' records."""
-
-    __tablename__ = "event_links"
-    __mapper_args__ = unindexed_key("record_id")
-
-    record_id: Mapped[int] = column("The record.", refers_to="event_records.record_id")
-    event_id: Mapped[int] = column(
-        "The event: the id of its adopted record.", refers_to="event_records.record_id"
-    )
-    flare_id: Mapped[int | None] = column("The parent flare by this list.", refers_to=FLARE_ID)
-    no_flare_reason: Mapped[str | None] = column("Why there is no parent flare.")

@@ -27,6 +27,7 @@ class IngestRun(Base):
     started_at: Mapped[datetime] = column("When the run began.")
     finished_at: Mapped[datetime] = column("When its records were stored.")
     flarecat_version: Mapped[str] = column("The package that ran it.")
+    merge_version: Mapped[int | None] = column("Version of the merge rules that it left applied.")
 
 
 class SourceOutcome(Base):
@@ -42,6 +43,7 @@ class SourceOutcome(Base):
     records_superseded: Mapped[int] = column("Records that were revised or withdrawn.")
     rows_rejected: Mapped[int] = column("Rows of those files that could not be used.")
     message: Mapped[str | None] = column("Why it failed.")
+    notice: Mapped[str | None] = column("What was amiss, although it did not fail.")
 
 
 class SourceFile(Base):
@@ -53,7 +55,10 @@ class SourceFile(Base):
     run_id: Mapped[int] = column("The run that stored it.", refers_to="ingest_runs.run_id")
     import_id: Mapped[int | None] = column("For an imported file, N in `remove --import N`.")
     source: Mapped[str] = column("A publisher's list, or `import:NAME` for an imported file.")
-    layout: Mapped[str] = column("The reader: a source's name, or `table` for a user's table.")
+    layout: Mapped[str] = column(
+        "The reader: a source's name, `table` for a user's table, or `export` for flarecat's own."
+    )
+    reader_version: Mapped[int | None] = column("Version of that reader.")
     part: Mapped[str] = column("Which part of the source it is; later versions share this.")
     address: Mapped[str] = column("The publisher's URL, or the imported file's path.")
     sha256: Mapped[str] = column("Checksum of the file's bytes.")
@@ -63,7 +68,9 @@ class SourceFile(Base):
     last_row_hash: Mapped[str | None] = column("Checksum of its last record, to notice a cut.")
     first_time: Mapped[datetime | None] = column("The earliest time it speaks for.")
     last_time: Mapped[datetime | None] = column("The latest time it speaks for.")
-    is_current: Mapped[bool] = column("False once its publisher has replaced it.")
+    is_current: Mapped[bool] = column(
+        "False once a later version, or a later reading, has replaced it."
+    )
 
 
 class RejectedRow(Base):
@@ -76,3 +83,20 @@ class RejectedRow(Base):
     line: Mapped[int] = column("Its line, or its position in a JSON array or HTML table, from 1.")
     reason: Mapped[str] = column("Why it could not be used.")
     raw: Mapped[str] = column("The row as the file has it.")
+
+
+class CatalogSource(Base):
+    """One source that the catalogue holds, and how the merge treats it."""
+
+    __tablename__ = "catalog_sources"
+    __mapper_args__ = unindexed_key("source")
+
+    source: Mapped[str] = column("A publisher's list, or `import:NAME` for an imported file.")
+    layout: Mapped[str] = column("Its reader.")
+    is_import: Mapped[bool] = column("Whether a user imported it.")
+    overrides: Mapped[bool] = column("Whether it was imported with `--override`.")
+    is_papers_table: Mapped[bool] = column("Whether it is the table of O'Keefe et al. 2022.")
+    is_thermal: Mapped[bool] = column("Whether it is laid out like that table.")
+    is_population: Mapped[bool | None] = column(
+        "For a list of flares: true if it takes them as they come, false if it is selective."
+    )

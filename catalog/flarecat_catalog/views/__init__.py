@@ -1,10 +1,21 @@
 """The views that users query, each after those it reads."""
 
-from flarecat_catalog.views import eruptions, flares, forecasts, provenance, studies, thermal
+from flarecat_catalog.views import (
+    disagreements,
+    eruptions,
+    events,
+    flares,
+    forecasts,
+    provenance,
+    studies,
+    thermal,
+)
 
 VIEWS = (
     *thermal.VIEWS,
     *flares.VIEWS,
+    *events.VIEWS,
+    *disagreements.VIEWS,
     *eruptions.VIEWS,
     *provenance.VIEWS,
     *studies.VIEWS,

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass, field
 
+from flarecat_catalog.scale import OPERATIONAL_LONG
+from flarecat_catalog.targets import TARGETS
+
 
 @dataclass(frozen=True)
 class View:
@@ -32,3 +35,11 @@ SKILL_SCORES = f"""
     {_ratio("tp", "tp + fn")} - {_ratio("fp", "fp + tn")} as tss,
     {_ratio("2 * (tp * tn - fn * fp)", "(tp + fn) * (fn + tn) + (tp + fp) * (tn + fp)")} as hss,
     {_ratio("tp", "tp + fn")} as pod, {_ratio("fp", "tp + fp")} as far"""
+
+
+def true_scale(flux: str) -> str:
+    """SQL for a flux of the record `r` on the true scale."""
+    return f"r.{flux} / case when r.operational_scale then {OPERATIONAL_LONG} else 1 end"
+
+
+LABELS = ", ".join(target.column for target in TARGETS.values())

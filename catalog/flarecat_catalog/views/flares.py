@@ -1,6 +1,6 @@
-"""Views of flares, proton events and labels."""
+"""Views of flares and their thermal measurements."""
 
-from flarecat_catalog.views.base import View, minutes
+from flarecat_catalog.views.base import LABELS, View, minutes, true_scale
 
 _OFFSETS = {
     "duration_min": ("start_time", "end_time"),
@@ -17,6 +17,24 @@ def _offsets(*names: str) -> str:
     return ", ".join(f"{minutes(*_OFFSETS[name])} as {name}" for name in names)
 
 
+THERMAL_ROWS = View(
+    "thermal_rows",
+    "One row of a table in the paper's layout that has no times, and so joins no flare.",
+    f"""
+    select s.source as origin,
+        row_number() over (partition by s.source order by r.line, r.record_id) as row_number,
+        r.duration_min, r.tmax_mk, r.emmax_1e49,
+        {true_scale("reported_flux_wm2")} as net_long_flux_wm2,
+        r.start_to_tmax_min, r.tmax_to_end_min, r.start_to_emmax_min, r.emmax_to_end_min,
+        r.start_to_peak_min, r.peak_to_end_min, r.stated_spe as caused_spe, r.note as failure
+    from thermal_records r
+    join source_files s using (file_id)
+    where r.superseded_by is null
+    """,
+    like=("thermal_records", "thermal_measurements"),
+    columns={"row_number": "Its place in the table, from 1.", "caused_spe": "The table's label."},
+)
+
 THERMAL_MEASUREMENTS = View(
     "thermal_measurements",
     "One origin's thermal measurement of one flare: the paper's ten features, as one unit.",
@@ -26,8 +44,7 @@ THERMAL_MEASUREMENTS = View(
         (select distinct on (m.flare_id, s.source)
             m.flare_id, s.source as origin, r.start_time, r.peak_time, r.end_time,
             r.tmax_mk, r.tmax_time, r.emmax_1e49, r.emmax_time,
-            r.reported_flux_wm2 / case when r.operational_scale then 0.7 else 1 end
-                as net_long_flux_wm2,
+            {true_scale("reported_flux_wm2")} as net_long_flux_wm2,
             cast(null as double precision) as net_short_flux_wm2, r.note as failure,
             r.duration_min, r.peak_to_end_min, r.tmax_to_end_min, r.emmax_to_end_min
         from flare_records r
@@ -36,15 +53,11 @@ THERMAL_MEASUREMENTS = View(
         where r.is_thermal and r.superseded_by is null
         order by m.flare_id, s.source, r.row_hash)
         union all
-        (select distinct on (i.current_id)
-            i.current_id, 'tebbs', t.start_time, t.peak_time, t.end_time,
-            t.tmax_mk, t.tmax_time, t.emmax_1e49, t.emmax_time,
-            t.net_long_flux_wm2, t.net_short_flux_wm2, t.failure,
+        select flare_id, 'tebbs', start_time, peak_time, end_time,
+            tmax_mk, tmax_time, emmax_1e49, emmax_time,
+            net_long_flux_wm2, net_short_flux_wm2, failure,
             {_offsets("duration_min", "peak_to_end_min", "tmax_to_end_min", "emmax_to_end_min")}
-        from tebbs_measurements t
-        join (select flare_id, current_id, withdrawn from flare_ids) i using (flare_id)
-        where not i.withdrawn
-        order by i.current_id, t.failure is not null, t.flare_id)
+        from flare_tebbs
     ) units
     """,
     like=("tebbs_measurements",),
@@ -57,12 +70,16 @@ THERMAL_MEASUREMENTS = View(
     },
 )
 
+_ERUPTIONS = "has_cme, cme_speed_kms, cme_width_deg, type_ii, type_iv"
+
 FLARES = View(
     "flares",
     "One physical flare, with the adopted values.",
     f"""
     select flare_id, start_time, peak_time, end_time, goes_class, reported_class, peak_flux_wm2,
-        fluence_jm2, latitude_deg, longitude_deg, active_region, caused_spe, solar_cycle,
+        fluence_jm2, latitude_deg, longitude_deg, active_region, {LABELS},
+        solar_cycle, during_event, in_population, peak_saturated,
+        {_ERUPTIONS},
         {_offsets("duration_min", "start_to_peak_min", "peak_to_end_min")},
         tmax_mk, tmax_time, emmax_1e49, emmax_time, net_long_flux_wm2, net_short_flux_wm2,
         start_to_tmax_min, tmax_to_end_min, start_to_emmax_min, emmax_to_end_min, thermal_origin,
@@ -74,11 +91,13 @@ FLARES = View(
             tmax_mk, tmax_time, emmax_1e49, emmax_time, net_long_flux_wm2, net_short_flux_wm2,
             start_to_tmax_min, tmax_to_end_min, start_to_emmax_min, emmax_to_end_min
         from thermal_measurements
+        left join catalog_sources on source = origin
         where failure is null
-        order by flare_id, origin <> 'njit', origin <> 'tebbs', origin
+        order by flare_id, is_papers_table is not true, is_import is true, origin
     ) thermal using (flare_id)
+    left join (select flare_id, {_ERUPTIONS} from adopted_eruptions) eruptions using (flare_id)
     """,
-    like=("adopted_flares", "thermal_measurements"),
+    like=("adopted_flares", "thermal_measurements", "adopted_eruptions"),
     columns={
         "thermal_origin": "Origin of the thermal columns: the first sound measurement of "
         "`njit`, `tebbs` and the imports."
@@ -109,55 +128,6 @@ CLASS_BALANCE = View(
     },
 )
 
-PROTON_EVENTS = View(
-    "proton_events",
-    "One proton event, as the list of highest precedence that finds its flare has it.",
-    f"""
-    select l.event_id, r.start_time, r.peak_time, r.peak_pfu, l.flare_id, l.no_flare_reason,
-        {minutes("f.end_time", "r.start_time")} as flare_end_to_onset_min,
-        r.far_side, s.source, lists.sources
-    from event_links l
-    join event_records r using (record_id)
-    join source_files s using (file_id)
-    join (
-        select event_id, string_agg(source, ',' order by source) as sources
-        from event_links join event_records using (record_id) join source_files using (file_id)
-        group by event_id
-    ) lists using (event_id)
-    left join adopted_flares f using (flare_id)
-    where l.record_id = l.event_id
-    """,
-    like=("event_records", "event_links", "flare_labels"),
-    columns={
-        "source": "The list whose values these are.",
-        "sources": "Every list that has the event, comma-separated.",
-    },
-)
-
-LABEL_DISAGREEMENTS = View(
-    "label_disagreements",
-    "One flare that some lists call the parent of a proton event and others do not.",
-    """
-    select flare_id, start_time, goes_class, caused_spe, lists_for, lists_against
-    from adopted_flares
-    join (
-        select flare_id,
-            string_agg(label_list, ',' order by label_list) filter (where caused_spe) as lists_for,
-            string_agg(label_list, ',' order by label_list) filter (where not caused_spe)
-                as lists_against
-        from flare_labels
-        where flare_id in (select flare_id from flare_labels where caused_spe)
-        group by flare_id
-    ) verdicts using (flare_id)
-    where lists_against is not null
-    """,
-    like=("adopted_flares",),
-    columns={
-        "lists_for": "The lists that say it caused one.",
-        "lists_against": "The lists that cover it and do not.",
-    },
-)
-
 
 def _flares_where(name: str, description: str, condition: str) -> View:
     return View(name, description, f"select * from flares where {condition}", like=("flares",))
@@ -165,11 +135,10 @@ def _flares_where(name: str, description: str, condition: str) -> View:
 
 VIEWS = (
     THERMAL_MEASUREMENTS,
+    THERMAL_ROWS,
     FLARES,
     _flares_where("labelled_flares", "One flare of known label.", "caused_spe is not null"),
     _flares_where("spe_flares", "One flare that caused a proton event.", "caused_spe"),
     _flares_where("quiet_flares", "One flare known to have caused none.", "not caused_spe"),
     CLASS_BALANCE,
-    PROTON_EVENTS,
-    LABEL_DISAGREEMENTS,
 )

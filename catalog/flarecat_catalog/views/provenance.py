@@ -2,6 +2,8 @@
 
 from flarecat_catalog.views.base import View
 
+SUPERSEDED_AT = {"superseded_at": "When it was revised or withdrawn; NULL while it is current."}
+
 VIEWS = (
     View(
         "catalog_info",
@@ -22,23 +24,42 @@ VIEWS = (
         """
         select i.current_id as flare_id, s.source, r.record_id, r.start_time, r.peak_time,
             r.end_time, r.reported_class, r.satellite, r.latitude_deg, r.longitude_deg,
-            r.active_region, s.read_at, later.read_at as superseded_at, s.address, r.line, r.raw
+            r.active_region, r.stated_spe, c.overrides,
+            s.read_at, later.read_at as superseded_at, s.address, r.line, r.raw
         from flare_records r
         join source_files s using (file_id)
+        left join catalog_sources c on c.source = s.source
         join flare_members m using (record_id)
         join flare_ids i using (flare_id)
         left join source_files later on later.file_id = r.superseded_by
         """,
-        like=("flare_records", "source_files", "flare_members"),
-        columns={"superseded_at": "When it was revised or withdrawn; NULL while it is current."},
+        like=("flare_records", "source_files", "flare_members", "catalog_sources"),
+        columns=SUPERSEDED_AT,
+    ),
+    View(
+        "event_history",
+        "One report of one proton event, current or superseded.",
+        """
+        select l.event_id, s.source, r.record_id, r.start_time, r.peak_time, r.peak_pfu,
+            r.flare_time, r.flare_class, l.flare_id, l.no_flare_reason, c.overrides,
+            s.read_at, later.read_at as superseded_at, s.address, r.line, r.raw
+        from event_records r
+        join source_files s using (file_id)
+        left join catalog_sources c on c.source = s.source
+        left join event_links l using (record_id)
+        left join source_files later on later.file_id = r.superseded_by
+        """,
+        like=("event_records", "source_files", "event_links", "catalog_sources"),
+        columns=SUPERSEDED_AT | {"event_id": "The event; NULL for a superseded report."},
     ),
     View(
         "imports",
         "One imported file.",
         """
-        select import_id, source, address, layout, records, first_time, last_time, read_at
+        select import_id, source, address, layout, records, first_time, last_time, read_at,
+            options
         from source_files
-        where import_id is not null
+        where import_id is not null and is_current
         """,
         like=("source_files",),
     ),

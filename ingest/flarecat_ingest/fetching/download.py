@@ -9,7 +9,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -31,6 +31,8 @@ RETRIES = 3
 BACKOFF_S = 0.5
 REQUEST_INTERVAL_S = 0.25
 
+# A missing file is asked for again after as long as it has been missing, within these bounds.
+_SOONEST_RETRY, _LATEST_RETRY = timedelta(hours=12), timedelta(days=180)
 FOREVER = datetime.min  # As `fresh_after`: the file never changes.
 
 
@@ -90,9 +92,7 @@ class Downloader:
         known = json.loads(notes.read_bytes()) if notes.exists() else {}
         if known.get("address") != address or not (known["missing"] or cached.exists()):
             known = {}
-        # Only time settles that a file is missing; one that never changes may yet come back.
-        trusted = known and fresh_after and not (known["missing"] and fresh_after == FOREVER)
-        if not (trusted and fresh_after and datetime.fromisoformat(known["checked"]) > fresh_after):
+        if not (known and fresh_after and _still_holds(known, fresh_after)):
             known = known or {"validators": {}}
             known |= {"address": address, "checked": utc_now().isoformat()}
             cached.parent.mkdir(parents=True, exist_ok=True)
@@ -100,6 +100,8 @@ class Downloader:
                 body, draft = Path(folder, cached.name), Path(folder, notes.name)
                 response = self._download(url, known["validators"], body)
                 known["missing"] = response.status_code == 404
+                since = known.get("missing_since") or known["checked"]
+                known["missing_since"] = since if known["missing"] else None
                 if downloaded := response.status_code == 200:
                     yield body
                     body.replace(cached)
@@ -111,6 +113,10 @@ class Downloader:
         if known["missing"]:
             raise NotPublished(f"{address}: not found (404)")
         yield cached
+
+    def local_copy(self, url: str) -> Path:
+        """Where a copy of `url` is, if there is one that takes no request."""
+        return (self._folder or self.cache) / mirror_path(url)
 
     def listing(self, directory_url: str) -> list[str]:
         """The names in a directory, sorted."""
@@ -201,6 +207,16 @@ class Downloader:
             raise DownloadError(f"{shown}: the download was cut short: {error.args[0]}") from None
         except requests.RequestException as error:
             raise DownloadError(f"{shown}: {type(error).__name__}") from None
+
+
+def _still_holds(answer: dict[str, Any], fresh_after: datetime) -> bool:
+    checked = datetime.fromisoformat(answer["checked"])
+    if checked <= fresh_after or not answer["missing"]:
+        return checked > fresh_after
+    missing_for = checked - datetime.fromisoformat(answer.get("missing_since") or answer["checked"])
+    wait = min(max(missing_for, _SOONEST_RETRY), _LATEST_RETRY)
+    # A file that never changes was there once, so its absence is a fault to check each time.
+    return fresh_after != FOREVER and utc_now() < checked + wait
 
 
 def _save(stream: Any, body: Path, shown: str) -> None:

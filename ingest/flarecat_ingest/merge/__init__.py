@@ -1,27 +1,26 @@
-"""From the current records to flares, proton events and labels.
+"""From the current records to flares, proton events, labels and all that attaches to flares.
 
 Everything is derived anew from the records, in a fixed order, so that apart from ids the result
 cannot depend on what was ingested when.
 """
 
+from datetime import datetime
+from pkgutil import resolve_name
+
 from flarecat_catalog.session import Session
-from flarecat_ingest.merge import events, flares, identity, labels
-from flarecat_ingest.merge.precedence import current_records, source_ranks
+from flarecat_ingest.kinds import KINDS
+
+# Raise it when the same records give another catalogue: the next ingest then merges all anew.
+VERSION = 2
+EVERYTHING = datetime(1900, 1, 1)
 
 
-def rebuild(session: Session) -> None:
-    ranks = source_ranks(session)
-    reports = current_records(session, "flare_records", flares.COLUMNS, ranks)
-    reports = flares.group(reports)
-    adopted = flares.adopt(reports)
-    adopted["flare_id"] = identity.assign_ids(session, reports, adopted)
-    reports["flare_id"] = adopted["flare_id"].to_numpy()[reports["flare"]]
+def rebuild(session: Session, changed_from: datetime = EVERYTHING) -> None:
+    """Derive anew all that a change to the records from that time on can alter."""
+    from flarecat_ingest.merge.context import Merge
 
-    listed = current_records(session, "event_records", events.COLUMNS, ranks)
-    links = events.group(events.link(listed, adopted))
-    verdicts = labels.verdicts(adopted, reports, links)
-    adopted["caused_spe"] = labels.adopt(adopted, reports, links, verdicts)
-
-    session.replace("adopted_flares", adopted)
-    session.replace("event_links", links[["record_id", "event_id", "flare_id", "no_flare_reason"]])
-    session.replace("flare_labels", verdicts)
+    merge = Merge.of(session, changed_from)
+    for kind in KINDS:
+        if kind.merge:
+            resolve_name(kind.merge)(merge)
+    merge.finish()

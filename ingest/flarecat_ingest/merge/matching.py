@@ -11,6 +11,7 @@ Indices = NDArray[np.intp]
 
 # The most rows considered on each side of a time, so that a heap of equal times stays cheap.
 MAX_NEIGHBOURS = 16
+_LONGEST_REVISION_MIN = 180
 
 
 def minutes(times: pd.Series) -> Floats:
@@ -40,9 +41,7 @@ def match_flares(ours: Extents, theirs: Extents, *, net_flux: bool = False) -> I
 
     With `net_flux`, our fluxes have had their background subtracted and may be far lower.
     """
-    by_peak, by_start = near(ours.peak, theirs.peak, 30), near(ours.start, theirs.start, 10)
-    pairs = np.unique(np.concatenate([i * len(theirs.start) + j for i, j in (by_peak, by_start)]))
-    i, j = np.divmod(pairs, max(1, len(theirs.start)))
+    i, j = _candidates(ours, theirs)
     a, b = ours.take(i), theirs.take(j)
     start, peak, end, log_ratio = (np.abs(x - y) for x, y in zip(a, b, strict=True))
     ratio = np.exp(np.where(net_flux & (a.log_flux < b.log_flux), np.nan, log_ratio))
@@ -72,25 +71,78 @@ def match_flares(ours: Extents, theirs: Extents, *, net_flux: bool = False) -> I
 
 def match_repeats(ours: Extents, theirs: Extents) -> Indices:
     """Like `match_flares`, but stricter, and several of `ours` may repeat one of `theirs`."""
-    i, j = near(ours.peak, theirs.peak, 30)
+    i, j = _repeats(ours, theirs)
+    return _best_partners(i, j, np.nan_to_num(np.abs(ours.peak[i] - theirs.peak[j])), ours)
+
+
+def first_of_repeats(rows: Extents, settled: NDArray[np.bool_]) -> Indices:
+    """For each row of one list, the best of the rows that report its flare: perhaps itself.
+
+    Best is a `settled` row, whose flare is known, and then the largest.
+    """
+    rank = np.argsort(np.lexsort((-np.nan_to_num(rows.log_flux, nan=-np.inf), ~settled)))
+    i, j = _repeats(rows, rows)
+    better = (rank[j] < rank[i]) & ~settled[i]
+    first = _best_partners(i[better], j[better], rank[j[better]], rows)
+    first = np.where(first < 0, np.arange(len(first)), first)
+    while (first != first[first]).any():
+        first = first[first]
+    return first
+
+
+def match_corrections(ours: Extents, theirs: Extents) -> Indices:
+    """The flare that each correction means, by its times alone: its class may be what is new."""
+    i, j = near(ours.start, theirs.start, 12 * 60)
     a, b = ours.take(i), theirs.take(j)
-    peak, ratio = np.abs(a.peak - b.peak), np.exp(np.abs(a.log_flux - b.log_flux))
-    same = ((peak <= 1) & (ratio <= 3)) | (_peaks_within(a, b) & (ratio <= 1.01))
-    order = np.lexsort((j[same], peak[same]))
-    rows, nearest = np.unique(i[same][order], return_index=True)
-    partner = np.full(len(ours.start), -1)
-    partner[rows] = j[same][order][nearest]
-    return partner
+    start, peak = np.abs(a.start - b.start), np.abs(np.fmax(a.start, a.peak) - b.peak)
+    inside = (b.start <= np.fmax(a.start, a.peak)) & (np.fmax(a.start, a.peak) <= b.end)
+    same = (start <= 5) | (peak <= 5) | inside
+    # A lone time may be either the start or the peak.
+    cost = np.where(
+        a.peak > a.start, 0.3 * start + np.nan_to_num(peak, nan=3), np.fmin(start, peak)
+    )
+    cost += np.nan_to_num(np.abs(a.log_flux - b.log_flux)).clip(max=1)
+    return _best_partners(i[same], j[same], cost[same], ours)
 
 
 def match_overlapping(ours: Extents, theirs: Extents) -> Indices:
-    """Like `match_flares`, but any overlap in time will do."""
-    i, j = near(ours.start, theirs.start, 120)
+    """Like `match_flares`, but any overlap will do, and a flare with no end may still be going."""
+    i, j = near(ours.start, theirs.start, _LONGEST_REVISION_MIN)
     a, b = ours.take(i), theirs.take(j)
-    overlap = (a.start < b.end) & (b.start < a.end)
+    overlap = ~(a.start >= b.end) & ~(b.start >= a.end)
     return cheapest_pairs(
         i[overlap], j[overlap], np.abs(a.start - b.start)[overlap], len(ours.start)
     )
+
+
+def _candidates(ours: Extents, theirs: Extents) -> tuple[Indices, Indices]:
+    by_peak, by_start = near(ours.peak, theirs.peak, 30), near(ours.start, theirs.start, 10)
+    pairs = np.unique(np.concatenate([i * len(theirs.start) + j for i, j in (by_peak, by_start)]))
+    return np.divmod(pairs, max(1, len(theirs.start)))
+
+
+def _repeats(ours: Extents, theirs: Extents) -> tuple[Indices, Indices]:
+    i, j = _candidates(ours, theirs)
+    a, b = ours.take(i), theirs.take(j)
+    start, peak, _, log_ratio = (np.abs(x - y) for x, y in zip(a, b, strict=True))
+    ratio, within = np.exp(log_ratio), _peaks_within(a, b)
+    same = (
+        ((peak <= 1) & ~(ratio > 3))
+        | (within & (ratio <= 1.01))
+        # A slow flare, reported once while it rose and once when it was over.
+        | (within & (start <= 10) & (ratio <= 1.2) & _peaks_within(b, a))
+        | ((start < 1) & (np.isnan(peak) | within) & ~(ratio > 3))
+    )
+    return i[same], j[same]
+
+
+def _best_partners(i: Indices, j: Indices, cost: np.ndarray, ours: Extents) -> Indices:
+    """For each of `ours` its cheapest partner or -1. Partners may be shared."""
+    order = np.lexsort((j, cost))
+    rows, cheapest = np.unique(i[order], return_index=True)
+    partner = np.full(len(ours.start), -1)
+    partner[rows] = j[order][cheapest]
+    return partner
 
 
 def near(ours: Floats, theirs: Floats, window: float) -> tuple[Indices, Indices]:

@@ -40,7 +40,11 @@ _SPACES_AND_MINUS = str.maketrans({"\u2212": "-"} | dict.fromkeys(" '\u00a0\u202
 class NumberReader:
     """Reads numbers whose decimal mark is settled by all of them together."""
 
-    def __init__(self, cells: Iterable[str] = (), *, default_mark: str | None = ".") -> None:
+    def __init__(
+        self, cells: Iterable[str] = (), *, default_mark: str | None = ".", large: bool = False
+    ) -> None:
+        """`large` says that values reach the thousands, so 29.500 is as doubtful as 29,500."""
+        self._doubtful_marks = ".," if large else ","
         marks = {
             mark
             for cell in cells
@@ -62,10 +66,11 @@ class NumberReader:
     def _with_decimal_point(self, text: str) -> str:
         mark = max(".,", key=text.rfind)
         if _GROUPED[mark].fullmatch(text):
-            if self.mark is None and mark == "," and text.count(mark) == 1:
+            if self.mark is None and mark in self._doubtful_marks and text.count(mark) == 1:
                 raise FlarecatError(
-                    f"{text!r} could be {text.replace(',', '')} or {text.replace(',', '.')}; "
-                    "save the file without thousands separators and with decimal points"
+                    f"{text!r} could be {text.replace(mark, '')} or "
+                    f"{text.replace(',', '.')}; save the file with commas between the "
+                    "cells, decimal points and no thousands separators"
                 )
             if mark != (self.mark or ".") or text.count(mark) > 1:
                 return text.replace(mark, "")
@@ -116,3 +121,11 @@ def fluence(text: str) -> float | None:
     if not _FLUENCE.fullmatch(text):
         raise ValueError("not a fluence such as 9.3E-04")
     return float(text) or None
+
+
+def gle_number(text: str) -> int | None:
+    """The number in `GLE 72` or `72`."""
+    match = re.fullmatch(r"(?:GLE)?[ #]*(\d{1,3})(?:\.0+)?", text.upper())
+    if not match:
+        raise ValueError("not a GLE number such as 72")
+    return int(match[1]) or None

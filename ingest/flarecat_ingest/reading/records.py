@@ -3,54 +3,18 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
 from flarecat_catalog.errors import FlarecatError
+from flarecat_catalog.period import utc_now
+from flarecat_catalog.records import Record
 
 T = TypeVar("T")
 
-SPE_THRESHOLD_PFU = 10
 _DAY = timedelta(days=1)
 LONGEST_FLARE = 2 * _DAY
-
-
-class Flare(NamedTuple):
-    """The values of a row of `flare_records`."""
-
-    start_time: datetime
-    peak_time: datetime | None
-    end_time: datetime | None
-    operational_scale: bool
-    reported_class: str | None = None
-    reported_flux_wm2: float | None = None
-    reported_fluence_jm2: float | None = None
-    satellite: int | None = None
-    latitude_deg: float | None = None
-    longitude_deg: float | None = None
-    active_region: int | None = None
-    stated_spe: bool | None = None
-    is_thermal: bool = False
-    tmax_mk: float | None = None
-    tmax_time: datetime | None = None
-    emmax_1e49: float | None = None
-    emmax_time: datetime | None = None
-    duration_min: float | None = None
-    peak_to_end_min: float | None = None
-    tmax_to_end_min: float | None = None
-    emmax_to_end_min: float | None = None
-    note: str | None = None
-
-
-class Event(NamedTuple):
-    """The values of a row of `event_records`."""
-
-    start_time: datetime
-    peak_time: datetime | None
-    peak_pfu: float | None
-    flare_time: datetime | None
-    flare_class: str | None
-    far_side: bool
-    note: str | None = None
+_LONGEST_MIX_UP = timedelta(hours=2)
+_CLOCK_ERROR = timedelta(hours=1)  # How far a publisher's clock may be ahead of ours.
 
 
 class NotWanted(ValueError):
@@ -73,6 +37,10 @@ class Notes(list[str]):
         self, start: datetime, peak: datetime | None, end: datetime | None
     ) -> tuple[datetime, datetime | None, datetime | None]:
         """A flare's times, less those that contradict the others."""
+        if peak and start - _LONGEST_MIX_UP <= peak < start:
+            # The two are swapped, or one is mistyped. The flare had begun by the earlier one.
+            self.append(f"peak {peak} is before the start {start}, and is taken as the start")
+            start, peak = peak, None
         if end and end < start and end.date() == start.date() and start - end > _DAY / 2:
             end += _DAY  # Exports often keep the start's date on an end after midnight.
         if end and not start <= end <= start + LONGEST_FLARE:
@@ -91,20 +59,37 @@ class Notes(list[str]):
 class Parsed:
     """One file. `lines` and `raws` run beside `records`; `rejected` is (line, reason, raw)."""
 
-    records: list[Flare | Event] = field(default_factory=list)
+    records: list[Record] = field(default_factory=list)
     lines: list[int] = field(default_factory=list)
     raws: list[str] = field(default_factory=list)
     rejected: list[tuple[int, str, str]] = field(default_factory=list)
-    unused_columns: list[str] = field(default_factory=list)  # Of a user's own table.
+    span: tuple[datetime, datetime] | None = None
+    """The time that it speaks for, where the file itself says so."""
+    understood: dict[str, str] = field(default_factory=dict)
+    """What the reader had to decide, such as the date order, for `import` to show."""
+
+    all_are_unwanted: bool = False
+    """It has sound rows, and every one of them was set aside."""
+
+    def __iadd__(self, other: "Parsed") -> "Parsed":
+        """Add the records of another kind from the same file."""
+        self.records += other.records
+        self.lines += other.lines
+        self.raws += other.raws
+        self.rejected += other.rejected
+        return self
 
 
-def parse_rows(rows: Iterable[tuple[int, str, T]], read: Callable[[T], Flare | Event]) -> Parsed:
+def parse_rows(rows: Iterable[tuple[int, str, T]], read: Callable[[T], Record]) -> Parsed:
     """Read each (line, raw text, row). A file with many unreadable rows is refused whole."""
     parsed = Parsed()
     faults = []
+    latest = utc_now() + _CLOCK_ERROR
     for line, raw, row in rows:
         try:
-            parsed.records.append(read(row))
+            record = read(row)
+            if getattr(record, "start_time", latest) > latest:
+                raise NotWanted(f"it starts in the future, at {record.start_time}")
         except (ValueError, OverflowError) as error:
             parsed.rejected.append((line, str(error), raw))
             if not isinstance(error, NotWanted):
@@ -112,8 +97,10 @@ def parse_rows(rows: Iterable[tuple[int, str, T]], read: Callable[[T], Flare | E
         except FlarecatError as error:
             raise FlarecatError(f"line {line}: {error}") from None
         else:
+            parsed.records.append(record)
             parsed.lines.append(line)
             parsed.raws.append(raw)
+    parsed.all_are_unwanted = bool(parsed.rejected) and not (parsed.records or faults)
     if len(faults) > max(2, len(parsed.records) / 4):
         total = len(parsed.records) + len(parsed.rejected)
         raise FlarecatError(f"{len(faults)} of {total} rows cannot be read, first {faults[0]}")

@@ -1,5 +1,6 @@
 """Typed access to a table's rows by column name."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
@@ -10,34 +11,41 @@ from typing import TypeVar
 
 from flarecat_catalog import positions
 from flarecat_catalog.errors import FlarecatError
-from flarecat_ingest.reading import fields, times
-from flarecat_ingest.reading.records import Event, Flare, Notes, Parsed, parse_rows, required
+from flarecat_catalog.records import Record
+from flarecat_ingest.reading import fields, times, zones
+from flarecat_ingest.reading.options import Options
+from flarecat_ingest.reading.records import Notes, Parsed, parse_rows, required
 from flarecat_ingest.reading.tables import Table, plain_name
 
 T = TypeVar("T")
 
 _NUMERIC = frozenset("0123456789.,eE+-")
+_MIDNIGHT = re.compile(r"[ T]00:00(:00(\.0+)?)?(Z|\+00:00)?$")
 
 
 class Row:
     """A cursor over a table. An unreadable optional value is None, and is explained in `notes`."""
 
-    def __init__(self, table: Table, names: dict[str, int], date_order: str | None) -> None:
-        self.names = names
+    def __init__(self, table: Table, names: dict[str, int], options: Options) -> None:
+        self.names, self.options = names, options
         self.notes = Notes()
         self.cells: list[str] = []
         self.unreadable: dict[str, list[str]] = defaultdict(list)
         self._line = 0
         self._width = len(table.columns)
         whole = [row for row in table.rows if len(row) >= self._width]
-        columns = {name: {row[n] for row in whole} for name, n in names.items()}
-        self.read_time = times.TimeReader(chain(*columns.values()), date_order)
+        self._columns = {name: {row[n] for row in whole} for name, n in names.items()}
+        zone = zones.time_zone(options.time_zone or "UTC")
+        # A region's number would pass for a count of days.
+        timed = [cells for name, cells in self._columns.items() if "region" not in name.lower()]
+        self.read_time = times.TimeReader(chain(*timed), options.date_order, zone)
+        self._days_only: dict[str, bool] = {}
         numbers = {
-            name: list(filter(_NUMERIC.issuperset, cells)) for name, cells in columns.items()
+            name: list(filter(_NUMERIC.issuperset, cells)) for name, cells in self._columns.items()
         }
         in_file = fields.NumberReader(chain(*numbers.values()), default_mark=table.decimal_mark)
         self._read_number = {
-            name: fields.NumberReader(cells, default_mark=in_file.mark)
+            name: fields.NumberReader(cells, default_mark=in_file.mark, large=name.endswith("pfu"))
             for name, cells in numbers.items()
         }
 
@@ -61,17 +69,33 @@ class Row:
         return value
 
     def start(self, name: str, day_column: str = "") -> datetime:
+        """A full time, or a time of day on the date in `day_column`, or that date alone."""
         text, day = self.text(name), self.text(day_column)
         if day and times.is_clock(text):
-            midnight = required(day_column, self.read_time, day)
-            return midnight + required(name, times.clock, text)
+            midnight = self.read_time.to_local(required(day_column, self.read_time, day))
+            return self.read_time.to_utc(midnight + required(name, times.clock, text))
         return required(name, self.read_time, text)
 
     def time(self, name: str, after: datetime | None = None) -> datetime | None:
         """A full time, or a time of day that follows `after`."""
+        if name not in self.names:
+            return None
         if after and times.is_clock(self.text(name)):
-            return self.get(name, partial(times.clock_after, after))
+            local = self.get(name, partial(times.clock_after, self.read_time.to_local(after)))
+            return local and self.read_time.to_utc(local)
         return self.get(name, self.read_time)
+
+    def is_filled(self, name: str) -> bool:
+        """Whether any row of the table has a value in that column."""
+        return any(cell.lower() not in fields.MISSING for cell in self._columns.get(name, ()))
+
+    def is_day(self, name: str) -> bool:
+        """Whether the cell gives only a date. Programs write a column of dates as midnights."""
+        text = self.text(name)
+        if name not in self._days_only:
+            cells = [c for c in self._columns.get(name, ()) if c.lower() not in fields.MISSING]
+            self._days_only[name] = all(times.is_day(c) or _MIDNIGHT.search(c) for c in cells)
+        return bool(text) and (times.is_day(text) or self._days_only[name])
 
     def number(self, name: str) -> float | None:
         return self.get(name, self._read_number[name]) if name in self.names else None
@@ -102,7 +126,7 @@ class Row:
 class TableLayout:
     """The columns that a kind of table has, and how one of its rows becomes a record."""
 
-    read_row: Callable[[Row], Flare | Event]
+    read_row: Callable[[Row], Record]
     columns: tuple[str, ...]
     optional: tuple[str, ...] = ()
 
@@ -114,7 +138,7 @@ class TableLayout:
         present = set(map(plain_name, names))
         return [name for name in self.columns if plain_name(name) not in present]
 
-    def parse(self, table: Table, date_order: str | None = None) -> Parsed:
+    def parse(self, table: Table, options: Options | None = None) -> Parsed:
         if not table.columns:
             return Parsed()
         if missing := self.missing_from(table.columns):
@@ -126,7 +150,7 @@ class TableLayout:
                 raise FlarecatError(f"two columns are named {name}")
             if plain_name(name) in plain:
                 names[name] = plain.index(plain_name(name))
-        row = Row(table, names, date_order)
+        row = Row(table, names, options or Options())
         places = zip(table.lines, table.rows, strict=True)
         rows = zip(table.lines, map("\t".join, table.rows), places, strict=True)
         parsed = parse_rows(rows, lambda place: self.read_row(row.move_to(*place)))
@@ -134,4 +158,6 @@ class TableLayout:
             # A column that is mostly unreadable holds something other than its name says.
             if len(notes) > max(2, len(table.rows) / 4):
                 raise FlarecatError(f"{len(notes)} values cannot be read, first {notes[0]}")
+        if spellings := row.read_time.spellings:
+            parsed.understood["dates"] = ", ".join(sorted(spellings))
         return parsed

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from datetime import UTC, date, datetime, timedelta
-from functools import lru_cache
+from datetime import UTC, date, datetime, timedelta, tzinfo
+from functools import cached_property, lru_cache
 
 from dateutil import parser
 
@@ -15,6 +15,11 @@ EARLIEST_YEAR, LATEST_YEAR = 1940, 2200
 
 _NUMERIC_DATE = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4}|\d\d?)(?![\d:])")
 _CLOCK = re.compile(r"(\d\d?):(\d\d)(?::(\d\d)(?:\.\d*)?)? ?([AP]M)?|(\d{1,4})", re.IGNORECASE)
+_DAY_NUMBER = re.compile(r"\d{5}(\.\d*)?")
+_DAY_ONLY = re.compile(r"\d{8}|\d{5}|[^\W_]{1,9}[-/., ]+[^\W_]{1,9}[-/., ]+\d{1,4}")
+_MJD, _SPREADSHEET_DAYS = "modified Julian date", "spreadsheet day number"
+_MJD_EPOCH, _SPREADSHEET_EPOCH = datetime(1858, 11, 17), datetime(1899, 12, 30)
+_MJD_AS_JULIAN_DATE = 2_400_000.5
 _MIDNIGHT = datetime.min.time()
 _DAY = timedelta(days=1)
 _LONGEST_WRAP = timedelta(hours=12)
@@ -23,9 +28,12 @@ _LONGEST_WRAP = timedelta(hours=12)
 class TimeReader:
     """Reads one file's times. Day and month are told apart by all its dates together."""
 
-    def __init__(self, cells: Iterable[str] = (), order: str | None = None) -> None:
-        if order not in (None, *DATE_ORDERS):
-            raise UsageError(f"the date order is one of {', '.join(DATE_ORDERS)}, not {order!r}")
+    def __init__(
+        self, cells: Iterable[str] = (), order: str | None = None, zone: tzinfo = UTC
+    ) -> None:
+        if order not in (None, *DATE_ORDERS, "mjd"):
+            raise UsageError(f"the date order is {', '.join(DATE_ORDERS)} or mjd, not {order!r}")
+        self.zone, cells = zone, list(cells)
         dates = {match[0]: match for cell in cells if (match := _NUMERIC_DATE.match(cell))}
         readings = {
             candidate: tuple(_date(match, candidate) for match in dates.values())
@@ -36,12 +44,24 @@ class TimeReader:
         fitting = [name for name, days in readings.items() if list(map(bool, days)) == readable]
         settled = len({readings[name] for name in fitting}) == 1
         self._order = order or (fitting[0] if settled else None)
+        self._cells = cells
+        self.spellings: set[str] = set()
+        """Those met so far, of the spellings that could have been read another way."""
+
+    def to_utc(self, time: datetime) -> datetime:
+        """A time with no zone of its own is in the file's."""
+        if time.tzinfo is None and self.zone is UTC:
+            return time
+        return time.replace(tzinfo=time.tzinfo or self.zone).astimezone(UTC).replace(tzinfo=None)
+
+    def to_local(self, time: datetime) -> datetime:
+        if self.zone is UTC:
+            return time
+        return time.replace(tzinfo=UTC).astimezone(self.zone).replace(tzinfo=None)
 
     def __call__(self, text: str) -> datetime:
         try:
-            time = self._read(text)
-            if time.tzinfo:
-                time = time.astimezone(UTC).replace(tzinfo=None)
+            time = self.to_utc(self._read(text))
         except (ValueError, ArithmeticError):
             raise ValueError("not a date and time") from None
         if not EARLIEST_YEAR <= time.year <= LATEST_YEAR:
@@ -51,13 +71,13 @@ class TimeReader:
 
     def _read(self, text: str) -> datetime:
         if text.replace(".", "", 1).isdigit():
-            return _from_number(text)
+            return self._from_number(text)
         try:
             return datetime.fromisoformat(text)
         except ValueError:
             pass
         if match := _NUMERIC_DATE.match(text):
-            if self._order is None:
+            if self._order not in DATE_ORDERS:
                 raise FlarecatError(
                     f"the file's dates do not show whether {match[0]!r} has the day, the month or "
                     "the year first; give --date-order dmy, mdy or ymd"
@@ -65,12 +85,46 @@ class TimeReader:
             day = _date(match, self._order)
             if day is None:
                 raise ValueError(text)
+            self.spellings.add(self._order)
             text = day.isoformat() + text[match.end() :]
             with suppress(ValueError):
                 return datetime.fromisoformat(text)
         text = re.sub(r"\s*UT$", "", text[:64], flags=re.IGNORECASE)
         time = parser.parse(text, default=datetime.min, tzinfos=_known_offset)
         return time.replace(year=time.year - 100) if time.year > date.today().year + 1 else time
+
+    def _from_number(self, text: str) -> datetime:
+        """YYYYMMDD[HHMM[SS]], a count of days, or s, ms, us or ns since 1970."""
+        whole, _, fraction = text.partition(".")
+        digits = len(whole)
+        if digits in (8, 12, 14) and text.startswith(("19", "20")):
+            return datetime.strptime(whole.ljust(14, "0"), "%Y%m%d%H%M%S")
+        if digits >= 9:
+            return datetime.fromtimestamp(float(text) / 1000 ** ((digits - 9) // 3), UTC)
+        if digits == 7 and text.startswith("24"):
+            name, days = "Julian date", float(text) - _MJD_AS_JULIAN_DATE
+        elif digits == 5:
+            name, days = self._day_count, float(text)
+        else:
+            raise ValueError(text)
+        self.spellings.add(name)
+        # Four decimals of a day are good to nine seconds, and stand for a whole minute.
+        step = 60 if len(fraction) <= 4 else 1
+        epoch = _SPREADSHEET_EPOCH if name == _SPREADSHEET_DAYS else _MJD_EPOCH
+        return epoch + timedelta(seconds=round(days * 86400 / step) * step)
+
+    @cached_property
+    def _day_count(self) -> str:
+        """Five digits are a spreadsheet's days, unless some would then lie far in the future."""
+        days = [float(cell) for cell in self._cells if _DAY_NUMBER.fullmatch(cell)]
+        tomorrow = (datetime.now() + _DAY - _SPREADSHEET_EPOCH).days + 1
+        future = sum(day > tomorrow for day in days)
+        return _MJD if self._order == "mjd" or future > len(days) / 10 else _SPREADSHEET_DAYS
+
+
+def is_day(text: str) -> bool:
+    """Whether a cell gives a date and no time of day."""
+    return _DAY_ONLY.fullmatch(text) is not None
 
 
 def is_clock(text: str) -> bool:
@@ -117,18 +171,6 @@ def _date(match: re.Match[str], order: str) -> date | None:
     except ValueError:
         return None
     return day if len(parts["y"]) > 1 and day <= date.today() + _DAY else None
-
-
-def _from_number(text: str) -> datetime:
-    """YYYYMMDD[HHMM[SS]], a spreadsheet's day number, or s, ms, us or ns since 1970."""
-    digits = len(text.partition(".")[0])
-    if digits in (8, 12, 14) and text.startswith(("19", "20")):
-        return datetime.strptime(text[:digits].ljust(14, "0"), "%Y%m%d%H%M%S")
-    if digits == 5:
-        return datetime(1899, 12, 30) + timedelta(seconds=round(float(text) * 86400))
-    if digits < 9:
-        raise ValueError(text)
-    return datetime(1970, 1, 1) + timedelta(seconds=float(text) / 1000 ** ((digits - 9) // 3))
 
 
 def _known_offset(name: str | None, offset: int | None) -> int | None:

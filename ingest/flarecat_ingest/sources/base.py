@@ -1,9 +1,10 @@
-"""What a source declares: which files it has, and how to read one."""
+"""What a source declares: which files it has, how to read one, and how far to believe it."""
 
 import re
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from flarecat_ingest.fetching.download import Downloader
 from flarecat_ingest.reading.records import Parsed
@@ -21,6 +22,7 @@ class Part:
     fresh_after: datetime | None = None  # A copy checked after this needs no request.
     may_be_missing: bool = False
     git_blob: str | None = None  # Pins its content.
+    pinned_url: str | None = None  # A version that cannot move, in case `url` does.
 
 
 @dataclass(frozen=True)
@@ -31,15 +33,40 @@ class TextLayout:
     parse: Callable[[str], Parsed]
 
 
+class Traits(NamedTuple):
+    """How the merge treats a format's records, whether they were downloaded or imported."""
+
+    selective: bool = False
+    """It lists only some flares, so they are no population and its silence is no gap."""
+    complete_for: tuple[str, ...] = ()
+    """The targets of which it lists every event, so that its silence makes a flare negative."""
+    reprocessed: bool = False
+    """Its values were measured again later, so they are not what was listed that day."""
+    optical_positions: bool = False
+    """Its positions are those of an optical flare at the time, which may be another region's."""
+    blank_end_is_interruption: bool = False
+    """It gives no end where the next flare began before this one had faded."""
+    thermal: bool = False
+    """Its rows are thermal measurements in the layout of the paper's table."""
+
+
 @dataclass(frozen=True)
 class Source:
     name: str
     parts: Callable[[Downloader], Iterable[Part]]
     layout: TextLayout | TableLayout
+    version: int
+    """Of its reader. Raise it when the same bytes give other records: stored files are redone."""
+    traits: Traits = field(default_factory=Traits)
     by_default: bool = True
-    rolling: bool = False  # A flare that leaves the file's window was not withdrawn.
-    selective: bool = False  # It lists only some flares, so its silence is no gap.
-    stale_after: timedelta | None = None  # Since the last successful check.
+    rolling: bool = False
+    """A record that leaves the file's window was not withdrawn."""
+    one_file: bool = False
+    """The whole list is one file, so each imported file in its format is a list of its own."""
+    follows: "Source | None" = None
+    """Unless it is named, only its parts after the end of that source are fetched."""
+    stale_after: timedelta | None = None
+    """Since the last successful check."""
 
     def parse(self, data: bytes) -> Parsed:
         if isinstance(self.layout, TextLayout):
@@ -51,5 +78,5 @@ def year_span(year: int) -> tuple[datetime, datetime]:
     return datetime(year, 1, 1), datetime(year + 1, 1, 1)
 
 
-def whole_list(url: str) -> Callable[[Downloader], list[Part]]:
-    return lambda _: [Part("list", url)]
+def whole_list(url: str, pinned_url: str | None = None) -> Callable[[Downloader], list[Part]]:
+    return lambda _: [Part("list", url, pinned_url=pinned_url)]

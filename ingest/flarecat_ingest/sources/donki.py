@@ -6,10 +6,10 @@ from datetime import datetime, timedelta
 
 from flarecat_catalog import positions, scale
 from flarecat_catalog.period import utc_now
+from flarecat_catalog.records.flare import Flare
 from flarecat_ingest.fetching.download import Downloader
-from flarecat_ingest.reading.records import Flare
 from flarecat_ingest.reading.rows import Row, TableLayout
-from flarecat_ingest.sources.base import Part, Source
+from flarecat_ingest.sources.base import Part, Source, Traits
 
 URL = "https://ccmc.gsfc.nasa.gov/DONKI-API/get/FLR"
 _OFTEN_REVISED = timedelta(days=60)
@@ -55,6 +55,7 @@ SOURCE = Source(
         ("flrID", "beginTime", "peakTime", "classType"),
         ("endTime", "sourceLocation", "activeRegionNum", "instruments"),
     ),
+    version=2,
+    traits=Traits(selective=True),
     by_default=False,
-    selective=True,
 )

@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Iterator
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from flarecat_catalog.errors import FlarecatError
 from flarecat_catalog.period import utc_now
+from flarecat_catalog.records.flare import Flare
 from flarecat_ingest.fetching.download import Downloader
 from flarecat_ingest.reading import fields
-from flarecat_ingest.reading.records import Flare
 from flarecat_ingest.reading.rows import Row, TableLayout
-from flarecat_ingest.sources.base import Part, Source, year_span
+from flarecat_ingest.sources.base import Part, Source, Traits, year_span
 
 ROOT = (
     "https://data.ngdc.noaa.gov/platforms/solar-space-observing-satellites/goes/multi/l2/data/"
@@ -33,27 +33,40 @@ def parts(downloader: Downloader) -> Iterator[Part]:
 
 
 def _flare(row: Row) -> Flare:
-    start = row.start("start_time")
+    start = row.start("start_time") if row.text("start_time") else _start_in_id(row)
     name, class_flux = row.flare_class("flare_class")
-    # SWPC's positions come from images; the XRS's quadrant diodes are coarser.
-    position = (
-        row.degrees("flare_loc_swpc_hgs_lat", "flare_loc_swpc_hgs_lon")
-        or row.degrees("flare_loc_xrs_hgs_lat", "flare_loc_xrs_hgs_lon")
-        or row.arcsec("flare_loc_xrs_hpc_x", "flare_loc_xrs_hpc_y", start)
+    flux = row.positive("xrsb_irrad")
+    if class_flux and not flux:
+        row.notes.append("xrsb_irrad is blank, so the flux is that of the class")
+    # The first is an optical flare's, and the others are from the XRS's coarse quadrant diodes.
+    optical = row.degrees("flare_loc_swpc_hgs_lat", "flare_loc_swpc_hgs_lon")
+    by_xrs = row.degrees("flare_loc_xrs_hgs_lat", "flare_loc_xrs_hgs_lon") or row.arcsec(
+        "flare_loc_xrs_hpc_x", "flare_loc_xrs_hpc_y", start
     )
-    latitude, longitude = position or (None, None)
+    latitude, longitude = optical or by_xrs or (None, None)
+    other_latitude, other_longitude = (optical and by_xrs) or (None, None)
     return Flare(
         *row.notes.in_order(start, row.time("time"), row.time("end_time")),
         False,
         name,
-        row.positive("xrsb_irrad") or class_flux,
+        flux or class_flux,
         row.positive("integrated_irrad_end"),
         fields.satellite(row.text("xrsb_irrad_source")),
         latitude,
         longitude,
         row.region("active_region", start),
+        peak_saturated=row.get("peak_saturated", fields.flag),
+        other_latitude_deg=other_latitude,
+        other_longitude_deg=other_longitude,
         note=row.notes.text(),
     )
+
+
+def _start_in_id(row: Row) -> datetime:
+    """A flare's id is the minute of its start."""
+    if not row.text("flare_id"):
+        raise ValueError("no start_time, nor a flare_id to tell it from")
+    return row.start("flare_id")
 
 
 SOURCE = Source(
@@ -61,14 +74,19 @@ SOURCE = Source(
     parts,
     TableLayout(
         _flare,
-        ("time", "start_time", "end_time", "xrsb_irrad", "flare_class", "integrated_irrad_end"),
+        ("time", "start_time", "end_time", "xrsb_irrad", "flare_class"),
         (
+            "flare_id",
+            "integrated_irrad_end",
             "xrsb_irrad_source",
+            "peak_saturated",
             "active_region",
             *(f"flare_loc_{by}_hgs_{axis}" for by in ("swpc", "xrs") for axis in ("lat", "lon")),
             "flare_loc_xrs_hpc_x",
             "flare_loc_xrs_hpc_y",
         ),
     ),
+    version=2,
+    traits=Traits(reprocessed=True, optical_positions=True, blank_end_is_interruption=True),
     stale_after=timedelta(days=7),
 )

@@ -7,10 +7,11 @@ from functools import lru_cache, partial
 
 from flarecat_catalog import positions
 from flarecat_catalog.errors import FlarecatError
+from flarecat_catalog.records.flare import Flare
 from flarecat_ingest.fetching.download import FOREVER, Downloader
 from flarecat_ingest.reading import fields, times
-from flarecat_ingest.reading.records import Flare, Notes, Parsed, parse_rows, required
-from flarecat_ingest.sources.base import Part, Source, TextLayout, year_span
+from flarecat_ingest.reading.records import Notes, Parsed, parse_rows, required
+from flarecat_ingest.sources.base import Part, Source, TextLayout, Traits, year_span
 
 ROOT = (
     "https://www.ngdc.noaa.gov/stp/space-weather/solar-data/solar-features/solar-flares/"
@@ -86,4 +87,6 @@ def _class(text: str) -> tuple[str, float | None]:
     return fields.flare_class(letter + (f"{size[:2]}.{size[2]}" if len(size) == 3 else size))
 
 
-SOURCE = Source("ngdc", parts, TextLayout(_ROW, parse))
+SOURCE = Source(
+    "ngdc", parts, TextLayout(_ROW, parse), version=1, traits=Traits(optical_positions=True)
+)

@@ -3,11 +3,13 @@
 from datetime import datetime, timedelta
 
 from flarecat_catalog import scale
+from flarecat_catalog.records.flare import Flare
+from flarecat_catalog.records.thermal_row import ThermalRow
 from flarecat_ingest.fetching.download import FOREVER
 from flarecat_ingest.reading import fields
-from flarecat_ingest.reading.records import Flare, required
+from flarecat_ingest.reading.records import required
 from flarecat_ingest.reading.rows import Row, TableLayout
-from flarecat_ingest.sources.base import Part, Source
+from flarecat_ingest.sources.base import Part, Source, Traits
 
 URL = (
     "https://raw.githubusercontent.com/earthcube2022/ec22_okeefe_etal/"
@@ -20,37 +22,45 @@ _FLUX_UNIT_WM2 = 1e-8
 _OFFSETS = ("StartToTmax", "TmaxToEnd", "StartToEMmax", "EMmaxToEnd", "StartToPeak", "PeakToEnd")
 
 
-def _flare(row: Row) -> Flare:
-    start = row.start("Start_time")
+def _record(row: Row) -> Flare | ThermalRow:
+    """The paper's notebook shows no times in its table, so a table may come without them."""
     label = row.text("CausedSPE")
+    caused_spe = required("CausedSPE", fields.flag, label) if label else None
     offsets = {name: row.number(name) for name in _OFFSETS}
-    tmax, flux = row.number("Tmax"), row.number("PrecisePeak")
+    duration, tmax, emmax = row.number("MinDur"), row.number("Tmax"), row.number("EMmax")
+    peak = row.number("PrecisePeak")
+    flux = None if peak is None else peak * _FLUX_UNIT_WM2
     # The paper trained on its failed fits, so they are flagged and kept.
     if tmax is None or tmax >= _FAILED_FIT_MK:
         row.notes.append(f"failed fit: Tmax is missing or at least {_FAILED_FIT_MK} MK")
     if any(minutes and minutes < 0 for minutes in offsets.values()):
         row.notes.append("failed fit: a maximum lies outside the flare")
+    if not row.is_filled("Start_time"):
+        operational = row.options.scale != "true"
+        values = duration, tmax, emmax, flux, operational, *offsets.values()
+        return ThermalRow._make([*values, caused_spe, row.notes.text()])
 
-    def after_start(name: str) -> datetime | None:
-        minutes = offsets[name]
+    start = row.start("Start_time")
+
+    def after_start(minutes: float | None) -> datetime | None:
         return None if minutes is None else start + timedelta(minutes=minutes)
 
     latitude, longitude = row.arcsec("XCtr", "YCtr", start) or (None, None)
     return Flare(
         start,
-        after_start("StartToPeak"),
-        row.time("End_time"),
+        after_start(offsets["StartToPeak"]),
+        row.time("End_time") or after_start(duration),
         scale.is_operational(None, start),
-        reported_flux_wm2=None if flux is None else flux * _FLUX_UNIT_WM2,
+        reported_flux_wm2=flux,
         latitude_deg=latitude,
         longitude_deg=longitude,
-        stated_spe=required("CausedSPE", fields.flag, label) if label else None,
+        stated_spe=caused_spe,
         is_thermal=True,
         tmax_mk=tmax,
-        tmax_time=after_start("StartToTmax"),
-        emmax_1e49=row.number("EMmax"),
-        emmax_time=after_start("StartToEMmax"),
-        duration_min=row.number("MinDur"),
+        tmax_time=after_start(offsets["StartToTmax"]),
+        emmax_1e49=emmax,
+        emmax_time=after_start(offsets["StartToEMmax"]),
+        duration_min=duration,
         peak_to_end_min=offsets["PeakToEnd"],
         tmax_to_end_min=offsets["TmaxToEnd"],
         emmax_to_end_min=offsets["EMmaxToEnd"],
@@ -62,8 +72,11 @@ SOURCE = Source(
     "njit",
     lambda _: [Part("table", URL, fresh_after=FOREVER, git_blob=GIT_BLOB)],
     TableLayout(
-        _flare,
-        ("Start_time", "End_time", "MinDur", "Tmax", "EMmax", "PrecisePeak", *_OFFSETS),
-        ("XCtr", "YCtr", "CausedSPE"),
+        _record,
+        ("MinDur", "Tmax", "EMmax", "PrecisePeak", *_OFFSETS),
+        ("Start_time", "End_time", "XCtr", "YCtr", "CausedSPE"),
     ),
+    version=2,
+    traits=Traits(thermal=True),
+    one_file=True,
 )

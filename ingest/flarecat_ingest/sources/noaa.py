@@ -6,9 +6,11 @@ from datetime import datetime, timedelta
 
 from flarecat_catalog import positions
 from flarecat_catalog.errors import FlarecatError
+from flarecat_catalog.records.event import Event
+from flarecat_catalog.targets import SPE, implying
 from flarecat_ingest.reading import fields, times
-from flarecat_ingest.reading.records import Event, Notes, Parsed, parse_rows, required
-from flarecat_ingest.sources.base import Source, TextLayout, whole_list
+from flarecat_ingest.reading.records import Notes, Parsed, parse_rows, required
+from flarecat_ingest.sources.base import Source, TextLayout, Traits, whole_list
 
 URL = (
     "https://www.ngdc.noaa.gov/stp/space-weather/interplanetary-data/solar-proton-events/"
@@ -48,6 +50,7 @@ def _event(cells: list[str]) -> Event:
     begin, maximum, pfu, _, location, flare = cells[:6]
     notes = Notes()
     start = required("begin", _time, begin)
+    latitude, longitude = source_position(location) or (None, None)
     return Event(
         start,
         notes.attempt("maximum", lambda text: _time(text, near=start), maximum),
@@ -55,6 +58,8 @@ def _event(cells: list[str]) -> Event:
         *named_flare(flare, start, notes),
         is_far_side(location) or is_far_side(flare),
         notes.text(),
+        source_latitude_deg=latitude,
+        source_longitude_deg=longitude,
     )
 
 
@@ -70,9 +75,16 @@ def named_flare(cell: str, start: datetime, notes: Notes) -> tuple[datetime | No
     return notes.attempt("flare", lambda text: _time(text, near=start), when), name
 
 
-def is_far_side(location: str) -> bool:
+def source_position(location: str) -> positions.Position | None:
+    """The cell is free text, so anything but a position is none, and no fault."""
     with suppress(ValueError):
-        return abs(positions.from_text(location)[1]) > 90
+        return positions.from_text(location)
+    return None
+
+
+def is_far_side(location: str) -> bool:
+    if position := source_position(location):
+        return abs(position[1]) > 90
     return bool(re.search(r"far ?side|back ?side|be(yond|hind)|around", location, re.IGNORECASE))
 
 
@@ -95,5 +107,11 @@ def _time(text: str, near: datetime | None = None) -> datetime:
 
 
 SOURCE = Source(
-    "noaa", whole_list(URL), TextLayout(_SIGNATURE, parse), stale_after=timedelta(days=30)
+    "noaa",
+    whole_list(URL),
+    TextLayout(_SIGNATURE, parse),
+    version=2,
+    traits=Traits(complete_for=tuple(target.name for target in implying(SPE))),
+    one_file=True,
+    stale_after=timedelta(days=30),
 )

@@ -8,10 +8,11 @@ from functools import partial
 from flarecat_catalog import positions, scale
 from flarecat_catalog.errors import FlarecatError
 from flarecat_catalog.period import utc_now
+from flarecat_catalog.records.flare import Flare
 from flarecat_ingest.fetching.download import Downloader, NotPublished
 from flarecat_ingest.reading import fields, times
-from flarecat_ingest.reading.records import Flare, Notes, Parsed, parse_rows, required
-from flarecat_ingest.sources.base import Part, Source, TextLayout
+from flarecat_ingest.reading.records import Notes, Parsed, parse_rows, required
+from flarecat_ingest.sources.base import Part, Source, TextLayout, Traits
 
 ROOT = (
     "https://www.ngdc.noaa.gov/stp/space-weather/swpc-products/daily_reports/solar_event_reports/"
@@ -122,4 +123,11 @@ def _optical_place(xray: re.Match[str], optical: list[str]) -> str:
     return rows[0]["place"] if rows else ""
 
 
-SOURCE = Source("swpc", parts, TextLayout(_HEADER, parse), by_default=False)
+SOURCE = Source(
+    "swpc",
+    parts,
+    TextLayout(_HEADER, parse),
+    version=1,
+    traits=Traits(optical_positions=True),
+    by_default=False,
+)

@@ -3,8 +3,8 @@
 from datetime import timedelta
 
 from flarecat_catalog import scale
+from flarecat_catalog.records.flare import Flare
 from flarecat_ingest.reading import fields
-from flarecat_ingest.reading.records import Flare
 from flarecat_ingest.reading.rows import Row, TableLayout
 from flarecat_ingest.sources.base import Source, whole_list
 
@@ -13,7 +13,7 @@ URL = "https://services.swpc.noaa.gov/json/goes/primary/xray-flares-7-day.json"
 
 def _flare(row: Row) -> Flare:
     start = row.start("begin_time")
-    _, peak, end = row.notes.in_order(start, row.time("max_time"), row.time("end_time"))
+    start, peak, end = row.notes.in_order(start, row.time("max_time"), row.time("end_time"))
     name, class_flux = row.flare_class("max_class")
     satellite = fields.satellite(row.text("satellite"))
     return Flare(
@@ -38,6 +38,7 @@ SOURCE = Source(
         ("begin_time", "max_time", "end_time", "max_class", "max_xrlong"),
         ("current_int_xrlong", "satellite"),
     ),
+    version=1,
     rolling=True,
     stale_after=timedelta(days=2),
 )

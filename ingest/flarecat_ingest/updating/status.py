@@ -1,5 +1,6 @@
 """`status`: what the catalogue covers, how fresh it is, and whether it is sound."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import pandas as pd
@@ -7,17 +8,38 @@ import pandas as pd
 from flarecat_catalog import integrity, store
 from flarecat_catalog.location import locate
 from flarecat_catalog.period import utc_now
+from flarecat_ingest import merge
+from flarecat_ingest.kinds import KINDS
 from flarecat_ingest.sources import SOURCES
+from flarecat_ingest.storing.files import stored_files
+from flarecat_ingest.updating.rereading import READ_AGAIN, is_outdated
 
 _SHORTEST_GAP = pd.Timedelta(days=5)
 # The Sun is active if it gives this many flares in this time.
 _BUSY_FLARES, _BUSY_SPELL = 10, pd.Timedelta(days=3)
 
-_SOURCES = """
-    select source, records, rejected_rows, first_record, last_record, last_success, outcome, message
+_UNMERGED = {
+    f"current records of {kind.plural} were not merged": (
+        f"{kind.table} r where superseded_by is null "
+        f"and not exists (select 1 from {kind.members} m where m.record_id = r.record_id)"
+    )
+    for kind in KINDS
+    if kind.members
+}
+_CURRENT_RECORDS = " union all ".join(
+    f"select file_id, {'start_time' if kind.has_times else 'null'} as start_time "
+    f"from {kind.table} where superseded_by is null"
+    for kind in KINDS
+)
+_SOURCES = f"""
+    select source, records, rejected_rows, first_record, last_record, last_success, outcome,
+        message, notice
     from (
-        select source, max(run_id) as run_id,
-            max(finished_at) filter (where outcome <> 'failed') as last_success
+        select source, max(run_id) filter (where notice is distinct from $1) as run_id,
+            coalesce(
+                max(finished_at) filter (where outcome <> 'failed' and notice is null),
+                min(finished_at) filter (where outcome <> 'failed')
+            ) as last_success
         from source_outcomes join ingest_runs using (run_id)
         where source in (select source from source_files) or source not like 'import:%'
         group by source
@@ -26,11 +48,7 @@ _SOURCES = """
     left join (
         select source, count(*) as records,
             min(start_time) as first_record, max(start_time) as last_record
-        from (
-            select file_id, start_time from flare_records where superseded_by is null
-            union all
-            select file_id, start_time from event_records where superseded_by is null
-        ) current_records join source_files using (file_id)
+        from ({_CURRENT_RECORDS}) current_records join source_files using (file_id)
         group by source
     ) stored using (source)
     left join (
@@ -51,23 +69,27 @@ class Status:
     sources: pd.DataFrame
     gaps: pd.DataFrame
     problems: list[str]
+    notices: list[str]
 
 
 def status(*, db: store.Database = None) -> Status:
     """Coverage and freshness by source, gaps in the flare lists, and integrity audits."""
     with store.reading(db) as session:
-        problems = integrity.problems(session)
+        problems = integrity.problems(session, _UNMERGED)
+        notices = _outdated(session)
         [(revision, simulated)] = session.rows("select * from catalog_info")
         [(flares, labelled, positive)] = session.rows(
             "select count(*), count(caused_spe), count(*) filter (where caused_spe) "
             "from adopted_flares"
         )
-        sources = session.frame(_SOURCES).fillna({"records": 0, "rejected_rows": 0})
+        sources = session.frame(_SOURCES, READ_AGAIN).fillna({"records": 0, "rejected_rows": 0})
         gaps = _gaps(session)
     for row in sources.itertuples():
         allowed = SOURCES[row.source].stale_after if row.source in SOURCES else None
         if row.outcome == "failed":
             problems.append(f"{row.source} failed in its last run: {row.message}")
+        if isinstance(row.notice, str):
+            notices.append(f"{row.source}: {row.notice}")
         if allowed and not simulated and utc_now() - row.last_success > allowed:
             problems.append(
                 f"{row.source} is stale: last checked {row.last_success:%Y-%m-%d %H:%M}"
@@ -76,7 +98,23 @@ def status(*, db: store.Database = None) -> Status:
         f"{locate(db)}{' (simulated)' if simulated else ''}, schema revision {revision}: "
         f"{flares:,} flares, {labelled:,} labelled, {positive:,} with a proton event"
     )
-    return Status(summary, sources.drop(columns="message"), gaps, problems)
+    return Status(summary, sources.drop(columns=["message", "notice"]), gaps, problems, notices)
+
+
+def _outdated(session: store.Session) -> list[str]:
+    """What an older version made, and how to have it redone."""
+    notices = []
+    if session.value("select max(merge_version) from ingest_runs") not in (None, merge.VERSION):
+        notices.append(
+            "older rules merged and labelled these flares; `flarecat ingest` redoes that"
+        )
+    files = stored_files(session).values()
+    for source, count in Counter(file.source for file in files if is_outdated(file)).items():
+        remedy = f"`flarecat ingest {source}`" if source in SOURCES else "importing them again"
+        notices.append(
+            f"{source}: an older reader read {count:,} of its files; {remedy} redoes that"
+        )
+    return notices
 
 
 def _gaps(session: store.Session) -> pd.DataFrame:
@@ -86,10 +124,11 @@ def _gaps(session: store.Session) -> pd.DataFrame:
     length = pauses["before"] - pauses["after"]
     spell = starts.diff(_BUSY_FLARES)
     busy = (spell < _BUSY_SPELL) & (spell.shift(-1 - _BUSY_FLARES) < _BUSY_SPELL)
-    complete = [name for name, source in SOURCES.items() if not source.selective]
+    complete = [name for name, source in SOURCES.items() if not source.traits.selective]
     spans = session.frame(
         "select first_time, last_time, layout from source_files "
-        "where first_time is not null and file_id not in (select file_id from event_records)"
+        "where first_time is not null and source in "
+        "(select source from catalog_sources where is_population is not null)"
     )
     spans = spans[spans["layout"].isin(complete)].sort_values("first_time")
     covered_until = spans["last_time"].cummax()

@@ -1,0 +1,214 @@
+"""Users' own tables of proton events."""
+
+import re
+from datetime import datetime, time, timedelta
+from functools import partial
+from statistics import median_low
+
+from flarecat_catalog.records.event import Event
+from flarecat_catalog.targets import SPE, SPE_PFU, TARGETS
+from flarecat_ingest.importing import places
+from flarecat_ingest.importing.own_exports import looks_exported
+from flarecat_ingest.importing.user_tables import NamedTable, UsersTable
+from flarecat_ingest.reading import fields, times
+from flarecat_ingest.reading.options import OWN_EXPORT, Options
+from flarecat_ingest.reading.records import NotWanted, Parsed
+from flarecat_ingest.reading.rows import Row
+from flarecat_ingest.reading.tables import plain_name
+from flarecat_ingest.sources import noaa
+
+COLUMNS = {
+    "date": "day onset_date event_date",
+    "onset_time": "onset sep_onset start_time start begin begin_time",
+    "peak_time": "peak max max_time maximum maximum_time",
+    "end_time": "end stop",
+    "time_zone": "tz",
+    "peak_pfu": "pfu pflux_above10mev proton_flux max_pfu",
+    "energy_mev": "energy energy_channel",
+    "onset_100mev_time": "",
+    "peak_100mev_time": "",
+    "peak_100mev_pfu": "",
+    "gle_number": "gle gle_no",
+    "flare_date": "",
+    "flare_time": "flare_peak_time flare_peak flaremaximum_datetime flare_max_time "
+    "flare_start_time flare_start",
+    "flare_class": "flareclass_sxr goes_class class",
+    "flare": "",
+    "position": "location",
+    "latitude_deg": "source_latitude_deg latitude lat",
+    "longitude_deg": "source_longitude_deg longitude lon",
+    "far_side": "",
+    "start_is_day": "",
+}
+_HIGH = TARGETS["100mev"]
+_ENERGY = re.compile(r"(\d+)[ _]?MeV", re.IGNORECASE)
+_FLUX = re.compile(r"pfu|proton.?flux|(peak|max)\w*.?(flux|intensity)", re.IGNORECASE)
+_NO_FLUX = re.compile(r"time|date|fluence|onset|start|x.?ray|w/m", re.IGNORECASE)
+_LONGEST_FLARE_RISE, _LONGEST_FLARE = timedelta(hours=1), timedelta(hours=3)
+
+
+def _name_of(heading: str, options: Options) -> str:
+    """A flux counts by the energy in its heading, which a plain name would lose."""
+    energy = _ENERGY.search(heading)
+    is_flux = _FLUX.search(heading) and (energy or "pfu" in heading.lower())
+    if _NO_FLUX.search(heading) or not (is_flux or plain_name(heading) == "protonflux"):
+        return plain_name(heading)
+    usual = _HIGH if options.target == _HIGH.name and "10" not in heading else SPE
+    mev = int(energy[1]) if energy else usual.energy_mev
+    if mev == SPE.energy_mev:
+        known = plain_name(heading) in TABLE.spellings("peak_pfu")
+        return plain_name(heading) if known else "maxpfu"
+    return "peak100mevpfu" if mev == _HIGH.energy_mev else ""
+
+
+def _claims(named: NamedTable) -> bool:
+    found = set(named.positions)
+    if named.called("onset_time") in ("onsettime", "seponset", "") and found & {
+        "onset_time",
+        "gle_number",
+    }:
+        return True
+    if "event_id" in named.table.columns and looks_exported(named, "event_id", "onset_time"):
+        return "flare_class" not in found
+    if found & {"flare_time", "flare"} and named.called("onset_time") == "onset":
+        return True
+    if named.options.target and not any(t.column in named.table.columns for t in TARGETS.values()):
+        return True
+    return bool(found & {"peak_pfu", "peak_100mev_pfu"}) and not _lists_flares(named)
+
+
+def _lists_flares(named: NamedTable) -> bool:
+    """Whether a table with proton fluxes has the times of flares, each with its event's flux."""
+    if "flare_class" not in named.positions or {"flare_time", "flare"} & set(named.positions):
+        return False
+    if "onset_time" not in named.positions:
+        return False
+
+    def spans(row: Row) -> tuple[timedelta, ...]:
+        start = row.start("onset_time", "date")
+        later = (row.time(name, start) for name in ("peak_time", "end_time"))
+        return tuple(each - start if each else timedelta.max for each in later)
+
+    rises, durations = zip(*named.parse(spans).records or [(timedelta.max,) * 2], strict=True)
+    blank = sum(cell.lower() in fields.MISSING for cell in named.cells("peak_pfu"))
+    untimed = not {"peak_time", "end_time"} & set(named.positions)
+    return (
+        median_low(rises) < _LONGEST_FLARE_RISE
+        or median_low(durations) < _LONGEST_FLARE
+        or (untimed and 2 * blank > len(rises))
+    )
+
+
+def _read(named: NamedTable) -> Parsed | None:
+    positions = named.positions
+    if "onset_time" not in positions and "date" not in positions:
+        return None
+    positions.setdefault("onset_time", positions.get("date", -1))
+    if positions["onset_time"] == positions.get("date"):
+        del positions["date"]
+    # In this copy of NOAA's list, End_time is the maximum.
+    if named.called("peak_pfu") == "pfluxabove10mev" and "end_time" in positions:
+        positions.setdefault("peak_time", positions.pop("end_time"))
+    target = named.options.target
+    if named.heading("onset_time") == "start_time" and looks_exported(
+        named, "event_id", "onset_time"
+    ):
+        named.layout, target = OWN_EXPORT, target or SPE.name
+    return named.parse(partial(_event, target))
+
+
+def _event(target: str | None, row: Row) -> Event:
+    start = row.start("onset_time", "date")
+    start_is_day = row.is_day("onset_time") or row.get("start_is_day", fields.flag)
+    flare_time, flare_class = noaa.named_flare(row.text("flare"), start, row.notes)
+    flare_time = _flare_time(row, start, bool(start_is_day)) or flare_time
+    flare_is_day = row.is_day("flare_time") or (
+        row.text("flare_date") and not row.text("flare_time")
+    )
+    latitude, longitude = noaa.source_position(row.text("position")) or places.in_degrees(row)
+    far_side = any(noaa.is_far_side(row.text(name)) for name in ("position", "flare"))
+    end = row.time("end_time", start)
+    event = Event(
+        start,
+        row.time("peak_time", start),
+        _flux(row, "peak_pfu"),
+        flare_time,
+        row.flare_class("flare_class")[0] or flare_class,
+        far_side or abs(longitude or 0) > 90 or bool(row.get("far_side", fields.flag)),
+        end_time=end if end and end >= start else None,
+        onset_100mev_time=row.time("onset_100mev_time"),
+        peak_100mev_time=row.time("peak_100mev_time"),
+        peak_100mev_pfu=_flux(row, "peak_100mev_pfu"),
+        gle_number=row.get("gle_number", _gle_number),
+        source_latitude_deg=latitude,
+        source_longitude_deg=longitude,
+        stated_target=target,
+        start_is_day=True if start_is_day else None,
+        flare_is_day=True if flare_is_day else None,
+        note=row.notes.text(),
+    )
+    if _is_of_100_mev(row, target):
+        event = event._replace(
+            peak_time=None,
+            end_time=None,
+            peak_pfu=None if row.text("energy_mev") else event.peak_pfu,
+            onset_100mev_time=event.onset_100mev_time or (None if start_is_day else start),
+            peak_100mev_time=event.peak_100mev_time or event.peak_time,
+            peak_100mev_pfu=event.peak_pfu if row.text("energy_mev") else event.peak_100mev_pfu,
+        )
+    _refuse_if_too_weak(event)
+    return event
+
+
+def _flux(row: Row, name: str) -> float | None:
+    """Zero says that there was no event. A negative number is a fill value."""
+    flux = row.number(name)
+    return None if flux is None or flux < 0 else flux
+
+
+def _gle_number(text: str) -> int | None:
+    if text.lower() in ("yes", "y", "true", "no", "n", "false"):
+        return None
+    return fields.gle_number(text)
+
+
+def _is_of_100_mev(row: Row, target: str | None) -> bool:
+    """Whether the row's own times are those of protons above 100 MeV."""
+    if not (energy := re.search(r"\d+", row.text("energy_mev"))):
+        return target == _HIGH.name and "peak_pfu" not in row.names
+    if int(energy[0]) not in (SPE.energy_mev, _HIGH.energy_mev):
+        raise NotWanted(f"no target is of protons above {energy[0]} MeV")
+    return int(energy[0]) == _HIGH.energy_mev
+
+
+def _refuse_if_too_weak(event: Event) -> None:
+    fluxes = [(event.peak_pfu, SPE_PFU), (event.peak_100mev_pfu, _HIGH.threshold_pfu or 0)]
+    given = [(flux, threshold) for flux, threshold in fluxes if flux is not None]
+    other_energy = event.gle_number or event.stated_target == "gle"
+    other_energy = other_energy or (event.stated_target == _HIGH.name and fluxes[1][0] is None)
+    if given and not other_energy and all(flux < threshold for flux, threshold in given):
+        raise NotWanted("{:g} pfu is below the threshold of {}".format(*given[0]))
+
+
+def _flare_time(row: Row, start: datetime, start_is_day: bool) -> datetime | None:
+    text = row.text("flare_time")
+    if row.text("flare_date") and (not text or times.is_clock(text)):
+        return row.start("flare_time", "flare_date") if text else row.time("flare_date")
+    if not times.is_clock(text):
+        return row.time("flare_time")
+    if (since_midnight := row.get("flare_time", times.clock)) is None:
+        return None
+    # The last such time of day before the onset. Of a mere date, that day's is tried first.
+    local = row.read_time.to_local(start)
+    on_the_day = datetime.combine(local, time()) + since_midnight
+    too_late = not start_is_day and on_the_day > local + timedelta(hours=1)
+    return row.read_time.to_utc(on_the_day - timedelta(days=too_late))
+
+
+TABLE = UsersTable(
+    COLUMNS,
+    "onset_time, and may have " + ", ".join(list(COLUMNS)[2:-1]),
+    _claims,
+    _read,
+    _name_of,
+)

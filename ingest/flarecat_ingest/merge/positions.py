@@ -1,0 +1,110 @@
+"""Choose a flare's position among those listed, with the help of its region's track.
+
+The daily and yearly reports give an X-ray flare the position of an optical flare at the same time,
+and that is now and then a small flare in another region.
+"""
+
+import numpy as np
+import pandas as pd
+
+from flarecat_catalog.positions import ROTATION_DEG_PER_DAY
+from flarecat_ingest.merge.matching import minutes
+
+REGION_TRACK = "region track"
+# No active region lies further from the equator; S70W14 is a slip for S14W70.
+_HIGHEST_LATITUDE_DEG = 60
+# Positions this close may be of one region.
+_SAME_LONGITUDE_DEG, _SAME_LATITUDE_DEG = 30, 20
+_FEWEST_FLARES_ON_A_TRACK = 3
+_DISC_PASSAGE_DAYS = 14
+# A flare is seen a little beyond the limb. Further round, it is the region number that is wrong.
+_FURTHEST_SEEN_DEG = 100
+# The lists share their optical flares, so all their positions together have one vote.
+_OPTICAL_VOTE, _SECOND_INSTRUMENT_VOTE, _TRACK_VOTE, _IMAGE_VOTE = 1, 1, 1.5, 2
+
+_PLACE = ["latitude_deg", "longitude_deg"]
+
+
+def adopt_positions(flares: pd.DataFrame, reports: pd.DataFrame, order: np.ndarray) -> pd.DataFrame:
+    """Latitude, longitude and `position_source` by flare. `order` ranks the reports."""
+    listed = _listed(reports, order)
+    first = listed.drop_duplicates("flare").set_index("flare")
+    # Only the publishers' own lists draw tracks, so an import moves no flare that it does not name.
+    drawing = listed[listed["draws"]].drop_duplicates("flare").set_index("flare")
+    track = _tracks(flares[["start_time", "active_region"]].join(drawing[_PLACE]))
+    track = track[track.index.isin(first.index)].rename_axis("flare").reset_index()
+    track = track.assign(source=REGION_TRACK, voter=-2, vote=_TRACK_VOTE, overrides=False)
+
+    # A correction stands, and so does a position that nothing contradicts.
+    exported = listed["is_export"]  # They may only be bringing the track's position back.
+    candidates = pd.concat([listed[~exported], track, listed[exported]], ignore_index=True)
+    first_place = first[_PLACE].reindex(candidates["flare"]).to_numpy()
+    differs = ~_agree(candidates[_PLACE].to_numpy(), first_place)
+    doubted = first.index[first.index.isin(candidates["flare"][differs]) & ~first["overrides"]]
+    winners = _most_supported(candidates[candidates["flare"].isin(doubted)])
+    chosen = pd.concat([winners, first.drop(doubted)])[[*_PLACE, "source"]]
+    return chosen.rename(columns={"source": "position_source"})
+
+
+def _listed(reports: pd.DataFrame, order: np.ndarray) -> pd.DataFrame:
+    """Every plausible listed position, best first, with who votes for it."""
+    table = reports[["flare", "source", "overrides", "is_export", *_PLACE]].assign(
+        voter=np.where(reports["optical_positions"], -1, reports["source"].cat.codes),
+        vote=np.where(reports["optical_positions"], _OPTICAL_VOTE, _IMAGE_VOTE),
+        draws=~reports["is_import"] | reports["optical_positions"],
+    )
+    second = table.assign(
+        latitude_deg=reports["other_latitude_deg"],
+        longitude_deg=reports["other_longitude_deg"],
+        voter=-3,
+        vote=_SECOND_INSTRUMENT_VOTE,
+    )
+    parts = [
+        part.iloc[order[part["longitude_deg"].notna().to_numpy()[order]]]
+        for part in (table, second)
+    ]
+    listed = pd.concat(parts, ignore_index=True).astype({"source": object})
+    plausible = ~(listed["latitude_deg"].abs() > _HIGHEST_LATITUDE_DEG) | listed["overrides"]
+    listed = listed[plausible]
+    # A longitude alone gives way to a whole position, unless it is a correction.
+    partial = listed["latitude_deg"].isna()
+    whole = listed[~partial].drop_duplicates("flare").set_index("flare")["latitude_deg"]
+    completed = listed["latitude_deg"].fillna(listed["flare"].map(whole).where(listed["overrides"]))
+    ranked = np.argsort(partial & ~listed["overrides"], stable=True)
+    return listed.assign(latitude_deg=completed).iloc[ranked]
+
+
+def _tracks(flares: pd.DataFrame) -> pd.DataFrame:
+    """Where each flare's region was at its time, if most of the region's flares agree on that."""
+    rows = flares.dropna(subset="active_region").sort_values(["active_region", "start_time"])
+    days = pd.Series(minutes(rows["start_time"]) / 1440, rows.index)
+    new_region = rows["active_region"].astype(float).diff() != 0
+    passage = (new_region | (days.diff() > _DISC_PASSAGE_DAYS)).cumsum()
+    turned = ROTATION_DEG_PER_DAY * days
+    fixed = rows[_PLACE].assign(longitude_deg=rows["longitude_deg"] - turned)
+    middle = fixed.groupby(passage).transform("median")
+    located = fixed["longitude_deg"].notna()
+    on_track = located & _agree(fixed.to_numpy(), middle.to_numpy(), 0.5)
+    agreeing, all_located = (each.groupby(passage).transform("sum") for each in (on_track, located))
+    track = middle.assign(longitude_deg=middle["longitude_deg"] + turned).round() + 0.0
+    sound = (agreeing >= _FEWEST_FLARES_ON_A_TRACK) & (3 * agreeing >= 2 * all_located)
+    track = track[sound & (track["longitude_deg"].abs() <= _FURTHEST_SEEN_DEG)]
+    return track.assign(longitude_deg=track["longitude_deg"].clip(-90, 90))
+
+
+def _most_supported(candidates: pd.DataFrame) -> pd.DataFrame:
+    """By flare, the first candidate among those with the most votes from agreeing candidates."""
+    pairs = candidates.reset_index().merge(candidates, on="flare", suffixes=("", "_of_voter"))
+    theirs = pairs[[f"{name}_of_voter" for name in _PLACE]].to_numpy()
+    pairs = pairs[_agree(pairs[_PLACE].to_numpy(), theirs)]
+    votes = pairs.drop_duplicates(["index", "voter_of_voter"]).groupby("index")["vote_of_voter"]
+    ranked = candidates.assign(votes=votes.sum()).sort_values(
+        "votes", ascending=False, kind="stable"
+    )
+    return ranked.drop_duplicates("flare").set_index("flare")
+
+
+def _agree(ours: np.ndarray, theirs: np.ndarray, share: float = 1) -> np.ndarray:
+    """Row by row, for (latitude, longitude). An unknown latitude agrees with any."""
+    limits = share * np.array([_SAME_LATITUDE_DEG, _SAME_LONGITUDE_DEG])
+    return ~(np.abs(ours - theirs) > limits).any(axis=1)

@@ -1,0 +1,132 @@
+"""Fetch and read the files of one source after another. Nothing is stored here."""
+
+import hashlib
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+
+from flarecat_catalog import store
+from flarecat_catalog.errors import FlarecatError
+from flarecat_catalog.progress import track
+from flarecat_ingest.fetching.download import (
+    FOREVER,
+    Downloader,
+    DownloadError,
+    NotPublished,
+    Unreachable,
+)
+from flarecat_ingest.reading.tables import read_bytes
+from flarecat_ingest.sources.base import Part, Source
+from flarecat_ingest.storing.files import Outcome, ReadFile, StoredFiles
+from flarecat_ingest.updating import damage
+from flarecat_ingest.updating.rereading import is_outdated
+
+_FAILED_DOWNLOADS_BEFORE_GIVING_UP = 3
+
+
+@dataclass
+class Puller:
+    db: store.Database
+    downloader: Downloader
+    period: tuple[datetime, datetime]
+    force: bool
+    sources_were_named: bool
+    stored: StoredFiles = field(default_factory=dict)
+    files: list[ReadFile] = field(default_factory=list)
+    """The new and revised files read so far."""
+
+    def expects(self, source: Source, part: str | None = None) -> bool:
+        """Whether a server that lacks this has lost something. A folder may be any subset."""
+        if not self.downloader.is_remote:
+            return False
+        if part:
+            return (source.name, part, None) in self.stored
+        return any(file.source == source.name for file in self.stored.values())
+
+    def pull(self, source: Source) -> Outcome:
+        """Read the source's new files, and say why some failed. Raises if it has none at all."""
+        outcome = Outcome(source.name)
+        try:
+            parts = self._wanted_parts(source)
+        except NotPublished:
+            raise
+        except FlarecatError as error:
+            return Outcome(source.name, message=str(error))
+        errors: list[FlarecatError] = []
+        missing: list[NotPublished] = []
+        failed_downloads = 0
+        for part in track(parts, source.name, len(parts)):
+            try:
+                outcome.notice = self._read_or_fall_back(source, part)
+                failed_downloads = 0
+            except NotPublished as error:
+                missing.append(error)
+                required = self.downloader.mirror is None and not part.may_be_missing
+                if required or self.expects(source, part.name):
+                    errors.append(error)
+            except FlarecatError as error:
+                errors.append(error)
+                failed_downloads += isinstance(error, DownloadError)
+                gave_up = failed_downloads == _FAILED_DOWNLOADS_BEFORE_GIVING_UP
+                if gave_up or isinstance(error, Unreachable):
+                    break
+        if parts and len(missing) == len(parts):
+            raise missing[0]
+        more = f" (and {len(errors) - 1} more files)" if len(errors) > 1 else ""
+        outcome.message = f"{errors[0]}{more}" if errors else None
+        return outcome
+
+    def _wanted_parts(self, source: Source) -> list[Part]:
+        first, stop = self.period
+        if source.follows and not self.sources_were_named:
+            first = max(first, self._last_time_of(source.follows))
+        parts = source.parts(self.downloader)
+        return [p for p in parts if not p.span or (p.span[0] < stop and first < p.span[1])]
+
+    def _last_time_of(self, source: Source) -> datetime:
+        ends = [file.last_time for file in self.stored.values() if file.source == source.name]
+        ends += [file.covered()[1] for file in self.files if file.source == source.name]
+        return max(filter(None, ends), default=datetime.min)
+
+    def _read_or_fall_back(self, source: Source, part: Part) -> str | None:
+        """Returns a notice if the file has moved and its pinned version stands in."""
+        try:
+            self._read(source, part)
+            return None
+        except NotPublished as moved:
+            if not part.pinned_url:
+                raise
+            try:
+                self._read(source, replace(part, url=part.pinned_url, fresh_after=FOREVER), True)
+            except NotPublished:
+                raise moved from None
+        return f"{part.url} has moved, so the pinned version, or a later stored one, is used"
+
+    def _read(self, source: Source, part: Part, is_fallback: bool = False) -> None:
+        stored = self.stored.get((source.name, part.name, None))
+        is_current = stored is not None and not is_outdated(stored)
+        fresh_after = None if self.force else part.fresh_after
+        if is_current and fresh_after == FOREVER and self.downloader.is_remote and not is_fallback:
+            return
+        with self.downloader.fetch(part.url, fresh_after) as path:
+            try:
+                data = read_bytes(path)
+                sha256 = hashlib.sha256(data).hexdigest()
+                same_bytes = stored is not None and stored.sha256 == sha256
+                if same_bytes and is_current:
+                    return
+                if part.git_blob:
+                    damage.check_pin(part.git_blob, data)
+                identity = source.name, source.name, source.version, part.name, part.url, sha256
+                file = ReadFile(*identity, source.parse(data), part.span, source.rolling)
+                if is_fallback and stored and len(file.parsed.records) <= stored.records:
+                    return
+                if not (self.force or same_bytes):
+                    if not source.rolling:
+                        damage.check_not_shrunk(file, stored)
+                    if is_current:
+                        with store.reading(self.db) as session:
+                            damage.check_not_hollowed(session, file)
+            except FlarecatError as error:
+                place = self.downloader.shown(part.url) if self.downloader.is_remote else path
+                raise FlarecatError(f"{place}: {error}") from None
+        self.files.append(file)

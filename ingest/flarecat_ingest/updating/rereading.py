@@ -1,0 +1,53 @@
+"""Read stored files again when their reader has been mended, from the copies at hand."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from flarecat_catalog import store
+from flarecat_catalog.errors import FlarecatError
+from flarecat_ingest.fetching.download import Downloader
+from flarecat_ingest.reading.options import USERS_TABLE_VERSION, Options
+from flarecat_ingest.reading.tables import read_bytes
+from flarecat_ingest.sources import SOURCES
+from flarecat_ingest.storing.files import ReadFile, StoredFile
+
+READ_AGAIN = "read again from the copy at hand, by a mended reader"
+
+
+def is_outdated(stored: StoredFile) -> bool:
+    source = SOURCES.get(stored.layout)
+    if stored.reader_version >= (source.version if source else USERS_TABLE_VERSION):
+        return False
+    # An event list from 0.1.0 keeps the labels that it gave, until its user imports it again.
+    return not Options.from_json(stored.options).whole_span
+
+
+def read_again(
+    files: Iterable[StoredFile], downloader: Downloader, db: store.Database
+) -> Iterator[ReadFile]:
+    """Those of the files whose very bytes are at hand and still read. `status` names the rest."""
+    for stored in files:
+        path = Path(stored.address) if stored.import_id else downloader.local_copy(stored.address)
+        with suppress(FlarecatError, OSError):
+            data = read_bytes(path)
+            if hashlib.sha256(data).hexdigest() == stored.sha256:
+                yield _import(stored, path, db) if stored.import_id else _published(stored, data)
+
+
+def _published(stored: StoredFile, data: bytes) -> ReadFile:
+    source = SOURCES[stored.layout]
+    identity = stored.source, stored.layout, source.version, stored.part, stored.address
+    span = None
+    if stored.first_time and stored.last_time and not (source.rolling or source.one_file):
+        span = stored.first_time, stored.last_time
+    return ReadFile(*identity, stored.sha256, source.parse(data), span, source.rolling)
+
+
+def _import(stored: StoredFile, path: Path, db: store.Database) -> ReadFile:
+    from flarecat_ingest.importing.lists import read_list
+
+    file = read_list(path, Options.from_json(stored.options), db=db, may_be_empty=True)
+    file.source, file.part, file.import_id = stored.source, stored.part, stored.import_id
+    return file
