@@ -26,11 +26,10 @@ from flarecat_analysis.forest.parameters import (
     number,
     one_of,
 )
-from flarecat_analysis.forest.pruning import Trees, finish_trees
-from flarecat_analysis.forest.voting import sum_rare_shares
+from flarecat_analysis.forest.pruning import Trees, finish_trees, join_trees
+from flarecat_analysis.forest.voting import BLOCK_ROWS, sum_rare_shares
 
 BATCH_CELLS = 2**18  # trees times rows in one call of the kernels
-BLOCK_ROWS = 2**13  # rows that go down the trees together
 MAX_ROWS = 2**29  # repeats included; slots and node positions have 32 bits
 
 
@@ -153,7 +152,7 @@ class RareForestClassifier(BinaryClassifier):
         seeds = random.randint(2**64, size=(self.n_estimators, 2), dtype=np.uint64)
         wanted = max(len(seeds) * n_rows // BATCH_CELLS, effective_n_jobs(self.n_jobs))
         batches = self._map(grow_batch, np.array_split(seeds, min(wanted, len(seeds))))
-        return Trees(*map(np.concatenate, zip(*batches, strict=True)))
+        return join_trees(batches)
 
     def _features_per_split(self) -> int:
         available = self.n_features_in_

@@ -6,9 +6,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numba.core import cgutils
 from numba.extending import intrinsic, register_jitable
+
+from flarecat_catalog.compiling import compiled
 
 # Kernels allocate nothing, so they run without reference counting (_nrt).
 _SETTINGS: dict[str, Any] = {"error_model": "numpy", "_nrt": False}
@@ -35,10 +36,7 @@ def kernel(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compile on first call, release the GIL, and keep the machine code on disk."""
     # Numba notices edits to the kernel's own file only; its name makes it notice the helpers'.
     function.__qualname__ += f"_{_CHECKSUM:08x}"
-    try:
-        return njit(cache=True, nogil=True, **_SETTINGS)(function)
-    except RuntimeError:  # Neither the package nor the user's cache directory is writable.
-        return njit(nogil=True, **_SETTINGS)(function)
+    return compiled(function, **_SETTINGS)
 
 
 def _lowest_bit(_typing_context: Any, word: Any) -> Any:

@@ -1,5 +1,6 @@
 """Minimal cost-complexity pruning, and what the finished trees measure."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +28,10 @@ def finish_trees(nodes: np.ndarray, sizes: np.ndarray, n_features: int, alpha: f
     largest = sizes.max()
     _finish_trees(nodes, sizes, alpha, np.empty(largest), np.empty(largest, np.int64), trees)
     return trees._replace(nodes=trees.nodes[: trees.sizes.sum()])
+
+
+def join_trees(batches: Iterable[Trees]) -> Trees:
+    return Trees(*map(np.concatenate, zip(*batches, strict=True)))
 
 
 @kernel

@@ -1,9 +1,19 @@
 """Send blocks of rows down the trees, a node at a time."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from flarecat_analysis.forest.kernels import LEAF, ONE, kernel
 from flarecat_analysis.forest.pruning import Trees
+
+BLOCK_ROWS = 2**13  # rows that go down the trees together
+
+
+def in_blocks(score: Callable[[np.ndarray], np.ndarray], rows: np.ndarray) -> np.ndarray:
+    """Score a block of rows at a time, so that the work on it stays in the processor's cache."""
+    starts = range(0, len(rows), BLOCK_ROWS)
+    return np.concatenate([score(rows[start : start + BLOCK_ROWS]) for start in starts])
 
 
 def sum_rare_shares(trees: Trees, block: np.ndarray) -> np.ndarray:

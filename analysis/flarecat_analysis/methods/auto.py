@@ -1,126 +1,157 @@
-"""`auto`: choose the sampler, learner and threshold from the training rows."""
+"""`auto`: a blend of learners, weighted, calibrated and cut by held-out training rows."""
 
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import logit
-from sklearn.metrics import roc_auc_score
-from sklearn.model_selection import StratifiedKFold
+from sklearn.base import BaseEstimator
+from sklearn.feature_selection import SelectFromModel
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
 from sklearn.utils import check_random_state
 
+from flarecat_analysis.forest import RareForestClassifier
 from flarecat_analysis.forest.base import BinaryClassifier, both_classes
-from flarecat_analysis.forest.parameters import (
-    SEED,
-    Rule,
-)
-from flarecat_analysis.methods.naming import make_method, seeded
-from flarecat_analysis.methods.thresholds import GOALS, Goal, best_threshold, fit_logistic_curve
-from flarecat_catalog.store import Session
+from flarecat_analysis.forest.parameters import SEED, Rule
+from flarecat_analysis.methods import candidates
+from flarecat_analysis.methods.leave_one_out import log_loss
+from flarecat_analysis.methods.naming import make_method
+from flarecat_analysis.methods.scaling import SkewScaler
+from flarecat_analysis.methods.thresholds import GOALS, Goal, fit_logistic_curve, steady_threshold
 
-FOLDS = 5
 IMBALANCED_RATIO = 3
-POSITIVES_FOR_SMOTE = 15
-AUC_FOR_EDGE = 0.85
+RARE_FOR_SMOTE = 15
+RARE_FOR_BOOSTING = 150
+MANY_COLUMNS = 50
+LEAST_WEIGHT = 0.05
 
 
 class Auto(BinaryClassifier):
-    """The candidate, and its threshold, with the best `goal` in cross-validation.
+    """Blend a linear model, a kernel model and two kinds of trees, and say yes for the best `goal`.
 
-    Candidates with a higher `standing` are tried first, so that the others can be given up
-    sooner. One is given up only when it cannot win, so the order never changes the choice.
+    With a few dozen positives, picking one winner mostly picks noise. So each learner is weighted
+    by its held-out log loss, and the weights even out as the evidence thins.
+
+    Fitting sets `choice_`, the learners that it uses, heaviest first; `profile_`, with their
+    weights and every candidate's loss; and `threshold_`, the probability above which it says yes.
     """
 
     parameter_rules: ClassVar[dict[str, Rule]] = {"goal": GOALS, "random_state": SEED}
 
-    def __init__(
-        self,
-        *,
-        goal: Goal = "tss",
-        standing: dict[str, float] | None = None,
-        random_state: int | None = None,
-    ) -> None:
+    def __init__(self, *, goal: Goal = "tss", random_state: int | None = None) -> None:
         self.goal = goal
-        self.standing = standing
         self.random_state = random_state
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         rows, label = self._training_rows(X, y)
-        self.profile_ = self._profile(rows, label)
-        if self.profile_["rarer_class_rows"] < 2:
+        rarer, commoner = sorted(np.bincount(label).tolist())
+        if rarer < 2:
             raise ValueError("cross-validation needs two training rows of each class")
-        # Unshuffled: a study's rows are in time order, so neighbouring flares stay together.
-        folding = StratifiedKFold(min(FOLDS, self.profile_["rarer_class_rows"]))
-        seed = check_random_state(self.random_state).randint(2**31 - 1)
-        candidates = suitable_candidates(self.profile_)
-        standing = self.standing or {}
-        # Ties go to the earlier candidate, whichever is tried first.
-        best = (-np.inf, 0)
-        self.inner_fits_ = 0
-        for name in sorted(candidates, key=lambda name: -standing.get(name, 0.5)):
-            estimator = seeded(make_method(name), seed)
-            # Folds not yet run count as perfectly ranked, so the score can only fall.
-            held_out = np.where(label, 2.0, -1.0)
-            for train, test in folding.split(rows, label):
-                estimator.fit(rows[train], label[train])
-                held_out[test] = estimator.predict_proba(rows[test])[:, 1]
-                self.inner_fits_ += 1
-                cut, reachable = best_threshold(label, held_out, self.goal)
-                merit = (reachable, -candidates.index(name))
-                if merit < best:
-                    break
-            else:
-                best, self.choice_, self.cut_, winners_calls = merit, name, cut, held_out
-        self.learner_ = seeded(make_method(self.choice_), seed).fit(rows, label)
-        self.curve_ = fit_logistic_curve(label, _log_odds(winners_calls))
-        self.threshold_ = float(self.curve_(_log_odds(np.array(self.cut_))))
-        self.profile_ |= {"candidates": candidates, f"inner_{self.goal}": best[0]}
+        self.sign_ = 1 if label.sum() == rarer else -1
+        is_rare = label if self.sign_ == 1 else 1 - label
+        random = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
+        self.scaler_ = SkewScaler().fit(rows)
+        rows = self.scaler_.transform(rows)
+
+        linear, others = suitable_candidates(rarer, commoner, rows.shape[1])
+        learners, curves, held_out = linear | others, {}, {}
+        for name, learner in learners.items():
+            score = self.sign_ * learner.fit_held_out(rows, is_rare, random)
+            curves[name] = fit_logistic_curve(label, score, rising=True)
+            held_out[name] = curves[name].log_odds(score)
+        losses = {name: log_loss(label, each).sum() for name, each in held_out.items()}
+        simplest = min(linear, key=losses.__getitem__)
+        if not _clearly_better(label, held_out[simplest], held_out["logistic"]):
+            simplest = "logistic"
+        weights = _weights({name: losses[name] for name in (simplest, *others)}, rarer)
+        blended = np.sum([weight * held_out[name] for name, weight in weights.items()], axis=0)
+        leads = simplest == max(weights, key=weights.__getitem__)
+        if leads and not _clearly_better(label, blended, held_out[simplest]):
+            weights, blended = {simplest: 1.0}, held_out[simplest]
+
+        self.members_ = [(learners[name], curves[name], weights[name]) for name in weights]
+        self.curve_ = fit_logistic_curve(label, blended, rising=True)
+        probability = self.curve_(blended)
+        self.threshold_ = steady_threshold(label, probability, probability, self.goal)
+        self.choice_ = ", ".join(weights)
+        self.profile_ = {
+            "rarer_class_rows": rarer,
+            "class_ratio": commoner / rarer,
+            "candidates": list(learners),
+            "log_loss": {name: float(loss / len(label)) for name, loss in losses.items()},
+            "weights": weights,
+        }
         return self
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
-        """The winner's probabilities, calibrated on its cross-validated ones."""
-        log_odds = _log_odds(self._uncalibrated(X))
-        return both_classes(self.curve_(log_odds))
+        rows = self._test_rows(X)
+        rows = self.scaler_.transform(rows)
+        blended = np.zeros(len(rows))
+        for learner, curve, weight in self.members_:
+            blended += weight * curve.log_odds(self.sign_ * learner.score(rows))
+        return both_classes(self.curve_(blended))
 
     def predict(self, X: ArrayLike) -> np.ndarray:
-        above = self._uncalibrated(X) > self.cut_
+        above = self.predict_proba(X)[:, 1] > self.threshold_
         return self.classes_[above.astype(int)]
 
-    def _uncalibrated(self, X: ArrayLike) -> np.ndarray:
-        rows = self._test_rows(X)
-        return self.learner_.predict_proba(rows)[:, 1]
 
-    def _profile(self, rows: np.ndarray, label: np.ndarray) -> dict[str, Any]:
-        rarer, commoner = sorted(np.bincount(label).tolist())
-        names = getattr(self, "feature_names_in_", range(self.n_features_in_))
-        return {
-            "rarer_class_rows": rarer,
-            "class_ratio": commoner / rarer,
-            "feature_auc": {
-                str(name): float(roc_auc_score(label, column))
-                for name, column in zip(names, rows.T, strict=True)
-            },
-        }
-
-
-def suitable_candidates(profile: dict[str, Any]) -> list[str]:
-    """The methods worth trying on rows of this profile, simplest first."""
-    if profile["class_ratio"] < IMBALANCED_RATIO:
-        return ["logistic", "boosting", "baseline"]
-    candidates = ["logistic", "logistic:class_weight=balanced", "random-under+logistic"]
-    candidates += ["pruned-balanced", "undersample", "boosting"]
-    if profile["rarer_class_rows"] >= POSITIVES_FOR_SMOTE:
-        candidates += ["smote+logistic", "smote+pruned"]
-    if any(max(auc, 1 - auc) >= AUC_FOR_EDGE for auc in profile["feature_auc"].values()):
-        candidates += ["edge-pruned-opposite"]
-    return candidates
-
-
-def past_standing(session: Session) -> dict[str, Any]:
-    """`Auto`'s parameter `standing`, from the stored studies."""
-    return {"standing": dict(session.rows("select method, tss_standing from method_ranking"))}
+def suitable_candidates(
+    rarer: int, commoner: int, columns: int
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """For so many rows of each class: the linear candidates, of which one is used, and the rest."""
+    linear: dict[str, Any] = {"logistic": candidates.Logistic()}
+    if commoner >= IMBALANCED_RATIO * rarer:
+        solver = "newton-cholesky" if columns <= candidates.MOST_DIMENSIONS else "liblinear"
+        for sampler in ["random-under", "smote"][: 1 + (rarer >= RARE_FOR_SMOTE)]:
+            sampled = make_method(sampler).set_params(learner=LogisticRegression(solver=solver))
+            linear[f"{sampler}+logistic"] = candidates.CrossValidated(
+                sampled, folds=3, most_rows=2000
+            )
+    others: dict[str, Any] = {
+        "kernel-logistic": candidates.KernelLogistic(),
+        "rotated-trees": candidates.RotatedTrees(),
+    }
+    if rarer < RARE_FOR_BOOSTING:
+        # Trying a third of the columns at each node finds the few that matter among many.
+        tried = int(np.clip(columns // 3, 1, 5 * np.sqrt(columns)))
+        forest = RareForestClassifier(50, max_features=tried)
+        others["forest"] = candidates.CrossValidated(forest, folds=5, most_rows=4000)
+    if rarer >= RARE_FOR_BOOSTING or columns > MANY_COLUMNS:
+        others["boosting"] = candidates.CrossValidated(
+            _boosting(rarer, columns), folds=3, most_rows=None
+        )
+    return linear, others
 
 
-def _log_odds(probability: np.ndarray) -> np.ndarray:
-    """Finite at 0 and 1, which a forest often gives, and in the same order."""
-    return logit(0.0005 + 0.999 * probability)
+def _boosting(rarer: int, columns: int) -> BaseEstimator:
+    """On a wide table, it gets the columns that a quick forest finds most useful."""
+    leaves = int(np.clip(rarer // 25, 6, 31))
+    boosting = make_method("boosting").set_params(
+        max_depth=None,
+        max_leaf_nodes=leaves,
+        min_samples_leaf=5,
+        max_iter=min(10 * leaves, 120),
+        learning_rate=0.15,
+        max_features=0.5,
+        max_bins=8 * leaves,
+    )
+    kept = max(rarer // 4, 20)
+    if columns <= max(kept, MANY_COLUMNS):
+        return boosting
+    screen = RareForestClassifier(50, max_features=0.2, ccp_alpha=0.002, class_weight="balanced")
+    return make_pipeline(SelectFromModel(screen, threshold=0, max_features=kept), boosting)
+
+
+def _weights(losses: dict[str, float], rarer: int) -> dict[str, float]:
+    """Heaviest first. A difference in loss has a standard error of about the root of `rarer`."""
+    ranked = sorted(losses, key=losses.__getitem__)
+    odds = np.exp([(losses[ranked[0]] - losses[name]) / np.sqrt(rarer) for name in ranked])
+    odds = odds[odds >= LEAST_WEIGHT * odds.sum()]
+    return dict(zip(ranked, (odds / odds.sum()).tolist(), strict=False))
+
+
+def _clearly_better(label: np.ndarray, log_odds: np.ndarray, other: np.ndarray) -> bool:
+    """Whether the loss is lower by over one standard error of the paired difference."""
+    gain = log_loss(label, other) - log_loss(label, log_odds)
+    return bool(gain.mean() > gain.std() / np.sqrt(len(gain)))

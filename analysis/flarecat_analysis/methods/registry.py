@@ -60,12 +60,7 @@ LEARNERS = {
         {"max_depth": 3, "l2_regularization": 1.0, "early_stopping": False},
     ),
     "network": Learner("flarecat_analysis.methods.network:Network", scaled=True),
-    "auto": Learner(
-        "flarecat_analysis.methods.auto:Auto",
-        settings="flarecat_analysis.methods.auto:past_standing",
-        needs_names=True,
-        calibrated=True,
-    ),
+    "auto": Learner("flarecat_analysis.methods.auto:Auto", calibrated=True),
     **{
         name: Learner(
             "flarecat_analysis.models.estimator:Forecaster",

@@ -32,6 +32,35 @@ class LogScaler(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         return np.sinh(self.standard_.inverse_transform(X)) * self.unit_
 
 
+class SkewScaler(BaseEstimator):
+    """Standardised columns, on `LogScaler`'s scale only where that makes one much less skewed.
+
+    A logarithm would bend the straight relations between measurements that are not skewed.
+    """
+
+    LEAST_SKEW_REMOVED = 1.0
+    LARGEST = 20.0  # standard deviations; a wild value must not swamp a sum or a distance
+
+    def fit(self, X: np.ndarray) -> Self:
+        self.log_ = LogScaler().fit(X)
+        self.plain_ = StandardScaler().fit(X)
+        self.plain_.scale_[self.log_.is_flag_] = 1.0
+        plain, log = (_skew(scaler.transform(X)) for scaler in (self.plain_, self.log_))
+        self.takes_log_ = log < plain - self.LEAST_SKEW_REMOVED
+        return self
+
+    def transform(self, X: np.ndarray) -> np.ndarray:
+        scaled = self.plain_.transform(X)
+        if self.takes_log_.any():
+            scaled[:, self.takes_log_] = self.log_.transform(X)[:, self.takes_log_]
+        return scaled.clip(-self.LARGEST, self.LARGEST, out=scaled)
+
+
+def _skew(standardised: np.ndarray) -> np.ndarray:
+    cubes = np.einsum("ij,ij,ij->j", standardised, standardised, standardised)
+    return np.abs(cubes) / len(standardised)
+
+
 def _unit(column: np.ndarray) -> float:
     sizes = np.abs(column[column != 0])
     return float(np.quantile(sizes, 0.5 if column.min() < 0 else 0.05)) if len(sizes) else 1.0

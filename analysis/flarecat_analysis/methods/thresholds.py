@@ -10,6 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from flarecat_analysis.evaluation.metrics import confusion_scores
 from flarecat_analysis.forest.parameters import one_of
 
+RARE_FOR_EVEN_TRUST = 200
 LEAST_SLOPE = 0.01  # in log odds for one standard deviation
 
 Goal = Literal["tss", "hss"]
@@ -32,12 +33,14 @@ def best_threshold(label: np.ndarray, value: np.ndarray, goal: Goal) -> tuple[fl
 def steady_threshold(
     label: np.ndarray, value: np.ndarray, probability: np.ndarray, goal: Goal
 ) -> float:
-    """The best threshold when each row counts half by its label and half by its probability.
+    """The best threshold when each row counts partly by its label and partly by its probability.
 
-    With few positives the labels alone give a jagged score, whose peak is mostly chance. The
-    probabilities alone give a smooth one, which is wrong wherever they are.
+    With few positives the labels give a jagged score, whose peak is mostly chance. Probabilities
+    give a smooth one, which is wrong wherever they are. So labels count for more as they grow.
     """
-    return best_threshold((label + probability) / 2, value, goal)[0]
+    rarer = np.bincount(label).min()
+    trust = rarer / (rarer + RARE_FOR_EVEN_TRUST)
+    return best_threshold(trust * label + (1 - trust) * probability, value, goal)[0]
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,10 @@ class LogisticCurve:
     intercept: float
 
     def __call__(self, value: np.ndarray) -> np.ndarray:
-        return expit(self.slope * value + self.intercept)
+        return expit(self.log_odds(value))
+
+    def log_odds(self, value: np.ndarray) -> np.ndarray:
+        return self.slope * value + self.intercept
 
 
 def fit_logistic_curve(
