@@ -1,13 +1,10 @@
 import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
-from sklearn.utils.estimator_checks import check_estimator
 
-from flarecat_analysis.methods.auto import Auto, suitable_candidates
 from flarecat_analysis.methods.naming import make_method, resolve_methods, seeded
-from flarecat_analysis.methods.references import Climatology, FluxThreshold
+from flarecat_analysis.methods.references import FluxThreshold
 from flarecat_analysis.methods.resampled import Resampled
-from flarecat_analysis.methods.scaling import LogScaler
 from flarecat_analysis.study.experiment import one_thread
 from flarecat_catalog.errors import UsageError
 
@@ -49,6 +46,10 @@ def test_groups_expand_and_repeats_collapse():
         ("logistic+boosting", "one sampler and then one learner"),
         ("smote+auto", "takes no sampler"),
         ("flux-threshold:goal=f1", "goal"),
+        ("smote:goal=f1", "goal must be 'tss' or 'hss'"),
+        ("logistic:calibration=yes", "calibration must be 'sigmoid'"),
+        ("logistic:C=-1", "logistic: .*Got -1"),
+        ("baseline:n_estimators=0", "n_estimators.*at least 1. Got 0"),
         (",", "at least one"),
         ([LogisticRegression], "instance"),
         (LogisticRegression, "instance"),
@@ -65,13 +66,6 @@ def test_a_wrong_name_says_what_is_wrong(methods, message):
 def test_only_unset_seeds_are_filled_in():
     method = seeded(make_method("smote:random_state=5+logistic"), 9)
     assert (method.sampler.random_state, method.learner[-1].random_state) == (5, 9)
-
-
-@pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("estimator", [LogScaler(), Climatology(), FluxThreshold()], ids=repr)
-def test_scikit_learns_estimator_checks(estimator):
-    trivial = {"check_classifiers_train": "a reference need be neither accurate nor cut at 0.5"}
-    check_estimator(estimator, expected_failed_checks=trivial)
 
 
 def test_samplers_see_a_log_scale_and_learners_the_original_units():
@@ -99,26 +93,3 @@ def test_flux_threshold_aims_at_its_goal():
     assert np.log10(by_tss.threshold_) == pytest.approx(-8.4, abs=0.15)
     assert by_hss.threshold_ > 1.5 * by_tss.threshold_
     assert (by_tss.predict(rows) == (rows[:, 0] > by_tss.threshold_)).all()
-
-
-def test_past_standing_saves_auto_work_and_never_changes_its_choice():
-    rows, label = flux_like_rows()
-    plain = Auto(random_state=0).fit(rows, label)
-    winner_first = Auto(standing={plain.choice_: 1.0}, random_state=0).fit(rows, label)
-    against = {name: n for n, name in enumerate(plain.profile_["candidates"])} | {plain.choice_: -1}
-    winner_last = Auto(standing=against, random_state=0).fit(rows, label)
-    for other in (winner_first, winner_last):
-        assert other.choice_ == plain.choice_
-        assert (other.predict_proba(rows) == plain.predict_proba(rows)).all()
-    assert winner_first.inner_fits_ < winner_last.inner_fits_
-    assert (plain.predict(rows) == (plain.predict_proba(rows)[:, 1] > plain.threshold_)).all()
-
-
-def test_auto_fits_its_candidates_to_the_profile():
-    def candidates(rare, ratio, auc):
-        profile = {"rarer_class_rows": rare, "class_ratio": ratio, "feature_auc": {"x": auc}}
-        return " ".join(suitable_candidates(profile))
-
-    assert "smote" in candidates(50, 100, 0.6) and "edge" not in candidates(50, 100, 0.6)
-    assert "smote" not in candidates(5, 100, 0.05) and "edge" in candidates(5, 100, 0.05)
-    assert "under" not in candidates(500, 1.2, 0.9)

@@ -176,12 +176,11 @@ def test_auto_records_its_choice_and_ignores_earlier_results(simulated_db):
     first = flarecat.study(methods="auto", **options)
     flarecat.study(methods="logistic,undersample,boosting,pruned-balanced", **options)
     second = flarecat.study(methods="auto", **options)
-    assert "undersample" in second.specification["methods"]["auto"]["parameters"]["standing"]
     assert numbers(first).equals(numbers(second))
     fit = flarecat.sql("select * from scores where method = 'auto'", db=simulated_db).iloc[0]
     profile = json.loads(fit["choice_profile"])
-    assert fit["choice"] in profile["candidates"] and 0 < fit["threshold"] < 1
-    assert profile["feature_auc"]["peak_flux_wm2"] > 0.8
+    assert set(fit["choice"].split(", ")) <= set(profile["candidates"]) and 0 < fit["threshold"] < 1
+    assert sum(profile["weights"].values()) == pytest.approx(1)
 
 
 BAD_OPTIONS = [

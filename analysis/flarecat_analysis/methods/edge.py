@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from sklearn.feature_selection import r_regression
 
 
 class Edge(NamedTuple):
@@ -19,7 +20,9 @@ class Edge(NamedTuple):
 
 def find_edge(rows: np.ndarray, is_rare: np.ndarray, ignored: Sequence[int] = ()) -> Edge:
     """The common class's last value, outliers aside, in the feature of highest ANOVA F score."""
-    scores = _variance_explained(rows, is_rare)
+    # With two classes F rises with the size of the correlation, which unlike F is defined for a
+    # feature that parts them perfectly. The shift makes a constant feature exactly zero.
+    scores = np.abs(np.nan_to_num(r_regression(rows - rows[0], is_rare), posinf=0, neginf=0))
     scores[list(ignored)] = -1
     feature = int(scores.argmax())
     common, rare = rows[~is_rare, feature], rows[is_rare, feature]
@@ -27,14 +30,6 @@ def find_edge(rows: np.ndarray, is_rare: np.ndarray, ignored: Sequence[int] = ()
     if inliers.mean() <= _distinct_inliers(rare).mean():
         return Edge(feature, float(inliers[-1]), keeps_above=True)
     return Edge(feature, float(-_distinct_inliers(-common)[-1]), keeps_above=False)
-
-
-def _variance_explained(rows: np.ndarray, is_rare: np.ndarray) -> np.ndarray:
-    """Ranks features as F does, and is defined for constant and perfectly separating ones."""
-    shifted = rows - rows[0]  # A constant feature becomes exactly zero.
-    centred = shifted - shifted.mean(axis=0)
-    total = np.einsum("ij,ij->j", centred, centred)
-    return centred[is_rare].sum(axis=0) ** 2 / np.where(total > 0, total, 1)
 
 
 def _distinct_inliers(values: np.ndarray) -> np.ndarray:

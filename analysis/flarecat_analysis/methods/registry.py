@@ -21,8 +21,6 @@ class Learner:
     """It gets one column, the peak flux, whatever the features are."""
     inputs: str | None = None
     """A function (Session) -> DataFrame indexed by flare_id, which it gets as it is instead."""
-    settings: str | None = None
-    """A function (Session) -> dict of further parameters, read from the catalogue."""
     needs_names: bool = False
     """It gets the features as a DataFrame. An array, the default, is quicker to check."""
     calibrated: bool = False

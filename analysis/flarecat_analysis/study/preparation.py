@@ -61,9 +61,6 @@ def prepare(
             selection = select_flares(session, spec, extra)
         else:
             selection = select_table(session, spec, table)
-        for method in methods:
-            if method.learner.settings:
-                method.estimator.set_params(**resolve_name(method.learner.settings)(session))
         entries = _entries(session if table is None else None, selection, methods)
         return Prepared(selection, entries, session.value("select simulated from catalog_info"))
 
