@@ -72,11 +72,11 @@ class Imported:
             told.append("a correction: its values win over every other list's")
         elif self.is_population is False:
             told.append(
-                "a selective list: studies and models leave out the flares that only it has. If it "
-                "takes flares whatever their protons, import it with --complete"
+                "a selective list: studies and models leave out the flares that only it has; "
+                "--complete says that it takes flares whatever their protons"
             )
         events = [row for row in self.parsed.records if KIND_OF[type(row)].name == "event"]
-        if events:
+        if events and not self.options.override:
             by_format = self.layout in SOURCES and bool(SOURCES[self.layout].traits.complete_for)
             complete = by_format if self.options.complete is None else self.options.complete
             told.append(

@@ -116,7 +116,8 @@ def match_overlapping(ours: Extents, theirs: Extents) -> Indices:
 
 
 def _candidates(ours: Extents, theirs: Extents) -> tuple[Indices, Indices]:
-    by_peak, by_start = near(ours.peak, theirs.peak, 30), near(ours.start, theirs.start, 10)
+    by_peak = near(np.fmax(ours.start, ours.peak), np.fmax(theirs.start, theirs.peak), 30)
+    by_start = near(ours.start, theirs.start, 10)
     pairs = np.unique(np.concatenate([i * len(theirs.start) + j for i, j in (by_peak, by_start)]))
     return np.divmod(pairs, max(1, len(theirs.start)))
 

@@ -19,8 +19,10 @@ _FEWEST_FLARES_ON_A_TRACK = 3
 _DISC_PASSAGE_DAYS = 14
 # A flare is seen a little beyond the limb. Further round, it is the region number that is wrong.
 _FURTHEST_SEEN_DEG = 100
-# The lists share their optical flares, so all their positions together have one vote.
-_OPTICAL_VOTE, _SECOND_INSTRUMENT_VOTE, _TRACK_VOTE, _IMAGE_VOTE = 1, 1, 1.5, 2
+# Each list has one vote, but those that take optical flares' positions share theirs. The track
+# outweighs one vote and not two.
+_TRACK_VOTE = 1.5
+_OPTICAL, _TRACK, _SECOND_INSTRUMENT = -1, -2, -3  # Voters that are not one source.
 
 _PLACE = ["latitude_deg", "longitude_deg"]
 
@@ -32,8 +34,10 @@ def adopt_positions(flares: pd.DataFrame, reports: pd.DataFrame, order: np.ndarr
     # Only the publishers' own lists draw tracks, so an import moves no flare that it does not name.
     drawing = listed[listed["draws"]].drop_duplicates("flare").set_index("flare")
     track = _tracks(flares[["start_time", "active_region"]].join(drawing[_PLACE]))
-    track = track[track.index.isin(first.index)].rename_axis("flare").reset_index()
-    track = track.assign(source=REGION_TRACK, voter=-2, vote=_TRACK_VOTE, overrides=False)
+    # A position from an image is likelier right than the region number that contradicts it.
+    borrowed = first.index[first["voter"] == _OPTICAL]
+    track = track[track.index.isin(borrowed)].rename_axis("flare").reset_index()
+    track = track.assign(source=REGION_TRACK, voter=_TRACK, vote=_TRACK_VOTE, overrides=False)
 
     # A correction stands, and so does a position that nothing contradicts.
     exported = listed["is_export"]  # They may only be bringing the track's position back.
@@ -49,15 +53,14 @@ def adopt_positions(flares: pd.DataFrame, reports: pd.DataFrame, order: np.ndarr
 def _listed(reports: pd.DataFrame, order: np.ndarray) -> pd.DataFrame:
     """Every plausible listed position, best first, with who votes for it."""
     table = reports[["flare", "source", "overrides", "is_export", *_PLACE]].assign(
-        voter=np.where(reports["optical_positions"], -1, reports["source"].cat.codes),
-        vote=np.where(reports["optical_positions"], _OPTICAL_VOTE, _IMAGE_VOTE),
+        voter=np.where(reports["optical_positions"], _OPTICAL, reports["source"].cat.codes),
+        vote=1.0,
         draws=~reports["is_import"] | reports["optical_positions"],
     )
     second = table.assign(
         latitude_deg=reports["other_latitude_deg"],
         longitude_deg=reports["other_longitude_deg"],
-        voter=-3,
-        vote=_SECOND_INSTRUMENT_VOTE,
+        voter=_SECOND_INSTRUMENT,
     )
     parts = [
         part.iloc[order[part["longitude_deg"].notna().to_numpy()[order]]]

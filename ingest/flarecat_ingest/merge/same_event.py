@@ -17,7 +17,8 @@ def group_events(links: pd.DataFrame) -> Indices:
     day = links["start_is_day"].to_numpy(bool, na_value=False)
     onset = minutes(links["start_time"]) + day * DAY_MIN / 2
     peak, end = minutes(links["peak_time"]), minutes(links["end_time"])
-    parent, log_pfu = links["flare_id"].to_numpy(), np.log(links["peak_pfu"].to_numpy(float))
+    parent, pfu = links["flare_id"].to_numpy(), links["peak_pfu"].to_numpy(float)
+    log_pfu = np.log(np.where(pfu > 0, pfu, np.nan))
 
     def pairs(ours: Indices, theirs: Indices) -> tuple[Indices, Indices]:
         i, j = near(onset[ours], onset[theirs], LONGEST_DELAY_MIN)
