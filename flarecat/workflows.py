@@ -1,21 +1,20 @@
 """The whole job in one call. These join ingest and analysis, which do not know each other."""
 
-import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from flarecat_analysis.features.flares import flare_rows
 from flarecat_analysis.features.rows import require_both_classes
 from flarecat_analysis.report.page import report, report_path
 from flarecat_analysis.study.results import Study
 from flarecat_analysis.study.running import study
+from flarecat_analysis.study.selection import select_flares
+from flarecat_analysis.study.specification import Specification
 from flarecat_catalog import store
 from flarecat_catalog.errors import FlarecatError, UsageError
 from flarecat_catalog.location import locate
-from flarecat_catalog.paths import FilePaths
+from flarecat_catalog.paths import FilePath, FilePaths
 from flarecat_catalog.progress import log
-from flarecat_catalog.records.flare import Flare
 from flarecat_catalog.session import quote_text
 from flarecat_ingest.importing.effects import Imported
 from flarecat_ingest.importing.imports import import_files
@@ -25,11 +24,6 @@ from flarecat_ingest.updating.pull import ingest
 
 DEMO_FILE = "flarecat-demo.duckdb"
 DEMO_FLARES = 24_000
-
-# The forecaster reads the lists, so a study of one thermal table goes without it.
-_WITH_FORECASTER = "default,forecaster,forecaster-sensitive"
-
-Output = str | os.PathLike[str] | None
 
 
 @dataclass(frozen=True)
@@ -45,15 +39,16 @@ def run(
     files: FilePaths = (),
     *,
     db: store.Database = None,
-    mirror: str | os.PathLike[str] | None = None,
-    cache: str | os.PathLike[str] | None = None,
-    output: Output = None,
+    mirror: FilePath | None = None,
+    cache: FilePath | None = None,
+    output: FilePath | None = None,
     repeats: int | None = None,
     jobs: int | None = None,
 ) -> Run:
     """Ingest, or import `files`, then study those flares and write the report.
 
     The paper's table or a file like it is studied on the features `thermal`, all else on `list`.
+    An event list among `files` is taken as the truth over its span.
     """
     output = output and report_path(output)
     scope: dict[str, Any] = {"features": "list"}
@@ -61,14 +56,18 @@ def run(
     if files:
         imported = import_files(files, db=db, mirror=mirror, check=_require_enough_to_study)
         log.info("%s", "\n".join(map(str, imported)))
-        scope = _scope_of(imported)
+        with store.reading(db) as session:
+            scope = _scope_of(session, imported)
     else:
         ingested = ingest(db=db, mirror=mirror, cache=cache)
         log.info("%s", ingested)
         failed = ingested.failed
-        if any(each.source == "njit" and not each.message for each in ingested.outcomes):
-            scope = {"features": "thermal", "thermal_origin": "njit", "labels": "njit"}
-    methods = _WITH_FORECASTER if scope["features"] == "list" else None
+        with store.reading(db) as session:
+            papers = session.value("select source from catalog_sources where is_papers_table")
+        if any(each.source == papers and not each.message for each in ingested.outcomes):
+            scope = {"features": "thermal", "thermal_origin": papers, "labels": papers}
+    # The forecaster reads the lists, so a study of one thermal table goes without it.
+    methods = _with_forecasters(db) if scope["features"] == "list" else None
     done = study(db=db, methods=methods, repeats=repeats, jobs=jobs, **scope)
     return Run(done, report(done.study_id, output, db=db), failed)
 
@@ -76,7 +75,7 @@ def run(
 def demo(
     *,
     db: store.Database = None,
-    output: Output = None,
+    output: FilePath | None = None,
     flares: int = DEMO_FLARES,
     repeats: int | None = None,
 ) -> Run:
@@ -94,35 +93,45 @@ def demo(
     else:
         log.info("Simulating %s flares in %s", f"{flares:,}", locate(db))
         fill_catalogue(db, flares=flares)
-    done = study(db=db, methods=_WITH_FORECASTER, repeats=repeats)
+    done = study(db=db, methods=_with_forecasters(db), repeats=repeats)
     return Run(done, report(done.study_id, output, db=db), [])
 
 
-def _scope_of(imported: list[Imported]) -> dict[str, Any]:
+def _with_forecasters(db: store.Database) -> list[str]:
+    """The default methods, and the forecaster at each stage whose evidence the catalogue has."""
+    return ["default", "forecaster", "forecaster-sensitive"]
+
+
+def _scope_of(session: store.Session, imported: list[Imported]) -> dict[str, Any]:
     """The options of a study of just these files."""
-    if thermal := [each for each in imported if each.layout == "njit"]:
-        if len({each.source for each in thermal}) > 1:
+
+    def sources(*kinds: str) -> list[str]:
+        return sorted({each.source for each in imported if each.kinds.intersection(kinds)})
+
+    events, flares = sources("event"), sources("flare", "thermal_row")
+    labels = events[0] if len(events) == 1 else events or None
+    traits = session.frame("select * from catalog_sources").set_index("source").loc[flares]
+    if thermal := list(traits.index[traits["is_thermal"]]):
+        if len(thermal) > 1:
             raise UsageError("a study does not mix thermal tables; give `run` one at a time")
-        source, records = thermal[0].source, thermal[0].parsed.records
-        labelled = any(isinstance(row, Flare) and row.stated_spe is not None for row in records)
-        return {
-            "features": "thermal",
-            "thermal_origin": source,
-            "labels": source if labelled else None,
-        }
-    lists = {
-        quote_text(each.source)
-        for each in imported
-        if any(isinstance(row, Flare) for row in each.parsed.records[:1])
-    }
-    reported = f"select flare_id from flare_history where source in ({', '.join(sorted(lists))})"
-    return {"features": "list", "where": f"flare_id in ({reported})" if lists else None}
+        (origin,) = thermal
+        labelled = session.value("select count(*) from flare_labels where label_list = $1", origin)
+        labels = labels or (origin if labelled else None)
+        return {"features": "thermal", "thermal_origin": origin, "labels": labels}
+    scope: dict[str, Any] = {"features": "list", "labels": labels}
+    if flares:
+        listed = ", ".join(map(quote_text, flares))
+        scope["where"] = (
+            f"flare_id in (select flare_id from flare_history where source in ({listed}))"
+        )
+        scope["include_selective"] = not traits["is_population"].any()
+    return scope
 
 
 def _require_enough_to_study(session: store.Session, imported: list[Imported]) -> None:
     """Runs before the import is stored, so that a file unfit for a study changes nothing."""
-    scope = _scope_of(imported)
+    scope = Specification(**_scope_of(session, imported))
     try:
-        require_both_classes(flare_rows(session, **scope))
+        require_both_classes(select_flares(session, scope).rows)
     except FlarecatError as error:
         raise FlarecatError(f"{', '.join(str(each.path) for each in imported)}: {error}") from None

@@ -112,7 +112,7 @@ def results(
         Option(help="Default: by the suffix of --output, else table."),
     ] = None,
     table: Annotated[
-        Literal["leaderboard", "differences", "warning", "importances"] | None,
+        Literal["leaderboard", "differences", "warning", "importances", "published"] | None,
         Option(help="Only this table. Default, in the formats to paste: leaderboard."),
     ] = None,
     output: Output = None,
@@ -149,11 +149,13 @@ def print_study(study: Study) -> None:
     log.info("%s\n%s", study.command, study.describe_population())
     print(f"{study.title()}, with 95% intervals\n{study.table()}", end="")
     headings = {
+        "published": study.describe_published(),
         "differences": "Differences on the same rows, with 95% intervals",
         "warning": "Events that had not begun when each method's inputs could be known",
         "importances": "Importance of each feature",
     }
     wanted = {
+        "published": len(study.published()),
         "differences": len(numbers(study, "differences")),
         "warning": study.early_events.nunique() > 1,
         "importances": study.importances["permutation_importance"].count(),

@@ -25,18 +25,18 @@ def counts(rows):
     return rows.population.groupby("reason")["row_count"].sum().to_dict()
 
 
-def test_unlabelled_flares_and_those_of_donki_alone_are_left_out(simulated_db):
+def test_unlabelled_flares_and_those_of_selective_lists_are_left_out(simulated_db):
     with store.writing(simulated_db) as session:
         ids = [each for (each,) in session.rows("select flare_id from quiet_flares limit 6")]
         for change, chosen in [
             ("caused_spe = null", ids[:3]),
-            ("sources = 'donki'", ids[3:5]),
+            ("in_population = false", ids[3:5]),
             ("end_time = null", ids[5:]),
         ]:
             listed = ", ".join(map(str, chosen))
             session.execute(f"update adopted_flares set {change} where flare_id in ({listed})")
         rows = flare_rows(session, LIST)
-    expected = {"no label": 3, "only donki lists it": 2, "no duration_min": 1}
+    expected = {"no label": 3, "only selective lists have it": 2, "no duration_min": 1}
     assert counts(rows) == {"used": SIMULATED_FLARES - 6, **expected}
     assert set(ids).isdisjoint(rows.facts["flare_id"])
     assert rows.facts["time"].is_monotonic_increasing
@@ -81,6 +81,7 @@ def test_only_the_papers_whole_table_counts_as_its_rows(db):
     with store.writing(db) as session:
         session.execute("update source_files set source = 'njit'")
         session.execute("update flare_labels set label_list = 'njit'")
+        session.execute("update catalog_sources set source = 'njit', is_papers_table = true")
     flarecat.study(**quick)
     flarecat.study(**quick, where="goes_class not like 'B%'")
     flarecat.study(**quick, features="tmax_mk")

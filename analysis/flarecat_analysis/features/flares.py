@@ -1,14 +1,22 @@
 """The catalogue's flares as labelled rows."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 
 from flarecat_analysis.features.leaks import refuse_copies_of_the_label, refuse_echoes_of_events
 from flarecat_analysis.features.registry import Features, read_features
-from flarecat_analysis.features.rows import Rows, select_rows
+from flarecat_analysis.features.rows import (
+    ONLY_SELECTIVE_LABELS,
+    ONLY_SELECTIVE_LISTS,
+    Rows,
+    select_rows,
+)
 from flarecat_analysis.features.thermal import THERMAL
 from flarecat_catalog.errors import FlarecatError, UsageError
 from flarecat_catalog.store import Session
 from flarecat_catalog.targets import SPE, Target
+from flarecat_catalog.views.base import minutes
 
 
 def flare_rows(
@@ -19,7 +27,7 @@ def flare_rows(
     thermal_origin: str | None = None,
     extra: pd.DataFrame | None = None,
     where: str | None = None,
-    labels: str | None = None,
+    labels: str | Sequence[str] | None = None,
     min_pfu: float | None = None,
     keep_gaps: bool = False,
     include_selective: bool = False,
@@ -29,24 +37,20 @@ def flare_rows(
     With a `thermal_origin`, every feature that a measurement has, timings included, comes from
     that origin's one measurement of the flare. `extra` is from `extra_features`.
     """
-    flares = session.frame(
-        "select flare_id, start_time as time, goes_class, peak_flux_wm2, solar_cycle, "
-        f"sources <> 'donki' as in_population, {target.column} as label from adopted_flares"
-    ).set_index("flare_id", drop=False)
-    flares = flares.assign(**_labels(session, labels).reindex(flares.index))
-    flares["label"] = flares["label"].astype("boolean")
+    lists = [labels] if isinstance(labels, str) else list(labels or [])
+    flares = _labelled(session, target, lists)
     positive = flares["label"].fillna(False)
-    flares["lead_min"] = flares["lead_min"].where(positive)
     unwanted = {}
     if where:
         unwanted["outside the filter"] = ~flares["flare_id"].isin(_matching(session, where))
     unwanted["no label"] = flares["label"].isna()
     if not include_selective:
-        unwanted["only donki lists it"] = ~flares["in_population"]
+        unwanted |= _selected_by_their_label(session, flares, target, lists, thermal_origin)
     if min_pfu is not None:
-        unwanted["its event's peak is unknown"] = positive & flares["peak_pfu"].isna()
-        weak = flares["peak_pfu"] < min_pfu
-        flares.loc[weak, ["label", "lead_min"]] = False, float("nan")
+        # An event of another target may have stayed under 10 pfu, and so have no such peak.
+        weak = (flares["peak_pfu"] < min_pfu) | ~flares[SPE.column].fillna(True)
+        unwanted["its event's peak is unknown"] = positive & flares["peak_pfu"].isna() & ~weak
+        flares.loc[weak & positive, ["label", "lead_min"]] = False, float("nan")
     values = read_features(
         session, features, flares.index, thermal_origin=thermal_origin, extra=extra
     )
@@ -68,20 +72,64 @@ def _matching(session: Session, where: str) -> pd.Series:
     return session.frame(f"select flare_id from flares where (\n{where}\n)")["flare_id"]
 
 
-def _labels(session: Session, label_list: str | None) -> pd.DataFrame:
-    """Each event's size and lead time; for a named list, its own label too."""
-    if label_list is None:
-        return session.frame(
-            "select flare_id, max(peak_pfu) as peak_pfu, min(flare_end_to_onset_min) as lead_min "
-            "from proton_events where flare_id is not null group by flare_id"
-        ).set_index("flare_id")
+def _labelled(session: Session, target: Target, lists: Sequence[str]) -> pd.DataFrame:
+    """Every flare, with its label, its event's 10 MeV peak and its lead time; by `lists` if any."""
+    flares = session.frame(
+        f"""select flare_id, start_time as time, goes_class, peak_flux_wm2, solar_cycle,
+            in_population, {target.column} as label, {SPE.column}, sizes.peak_pfu,
+            {minutes("end_time", "onset_time")} as lead_min
+        from adopted_flares
+        left join (select flare_id, onset_time from event_onsets where target = $1) onsets
+            using (flare_id)
+        left join (select flare_id, peak_pfu from event_onsets where target = $2) sizes
+            using (flare_id)""",
+        target.name,
+        SPE.name,
+    ).set_index("flare_id", drop=False)
+    if lists:
+        said = pd.concat([_list_labels(session, target, name) for name in lists])
+        said = said.groupby(level=0).agg(dict.fromkeys(said, "max") | {"lead_min": "min"})
+        # A list's own lead time is that of its onset above 10 MeV.
+        said = said if target.energy_mev == SPE.energy_mev else said.drop(columns="lead_min")
+        flares = flares.assign(**said.reindex(flares.index))
+    flares = flares.astype({"label": "boolean", SPE.column: "boolean"})
+    if target != SPE and flares[SPE.column].count() and not flares["label"].count():
+        remedy = "choose another list" if lists else "run `flarecat ingest`, or import a list"
+        raise FlarecatError(f"no flare has a label for the target {target.name}; {remedy}")
+    return flares.assign(lead_min=flares["lead_min"].where(flares["label"].fillna(False)))
+
+
+def _list_labels(session: Session, target: Target, label_list: str) -> pd.DataFrame:
     labels = session.frame(
-        "select flare_id, caused_spe as label, peak_pfu, flare_end_to_onset_min as lead_min "
-        "from flare_labels where label_list = $1",
+        f"select flare_id, {target.column} as label, {SPE.column}, peak_pfu, "
+        "flare_end_to_onset_min as lead_min from list_labels where label_list = $1",
         label_list,
     )
     if labels.empty:
-        lists = session.rows("select distinct label_list from flare_labels order by 1")
+        lists = session.rows("select distinct label_list from list_labels order by 1")
         known = ", ".join(name for (name,) in lists) or "none"
-        raise UsageError(f"there is no label list {label_list!r}. The catalogue has: {known}.")
-    return labels.set_index("flare_id")
+        raise UsageError(f"no flare has a label from {label_list!r}. Lists with labels: {known}.")
+    return labels.set_index("flare_id").astype(float)
+
+
+def _selected_by_their_label(
+    session: Session,
+    flares: pd.DataFrame,
+    target: Target,
+    lists: Sequence[str],
+    thermal_origin: str | None,
+) -> dict[str, pd.Series]:
+    """The flares that are known, or labelled, only because something came of them, by reason.
+
+    To name a table of flares as the labels or the thermal origin is to study its own flares.
+    """
+    named = pd.Series(False, flares.index)
+    for source in filter(None, {*lists, thermal_origin}):
+        query = "select flare_id from flare_history where source = $1 and superseded_at is null"
+        named |= flares.index.isin(session.frame(query, source)["flare_id"])
+    reasons = {ONLY_SELECTIVE_LISTS: ~flares["in_population"] & ~named}
+    if not lists:
+        query = "select flare_id from isolated_labels where target = $1"
+        isolated = flares["flare_id"].isin(session.frame(query, target.name)["flare_id"])
+        reasons[ONLY_SELECTIVE_LABELS] = isolated & ~named
+    return reasons

@@ -11,14 +11,15 @@ from flarecat_catalog.store import Session
 from flarecat_catalog.targets import TARGETS
 
 LABELS = tuple(target.column for target in TARGETS.values())
-_FLAGS = ("caused_spe",)
+_FLAGS = (*LABELS, "during_event")
 # So many flares that stand out, all of them parents, are no coincidence.
 _BEYOND_CHANCE = 4
 
 # What the proton lists say exists only once the answer is known.
 _FROM_PROTON_LISTS = re.compile(
-    r"during_event|event_id|lead_min|warning_min|far_side|no_flare_reason|gle_number"
-    r"|flare_end_to_onset_min|onset_time|peak_pfu\w*|\w*100mev\w*|source_(lat|long)itude_deg"
+    r"during_event|event_id|no_flare_reason|parent_source|start_is_day|far_side|gle_number"
+    r"|(lead|warning|flare_end_to_onset)_min|(onset|onset_100mev|peak_100mev)_time"
+    r"|peak_(100mev_)?pfu|source_(lat|long)itude_deg|stated_(" + "|".join(TARGETS) + ")"
 )
 
 
@@ -57,11 +58,11 @@ def refuse_echoes_of_events(session: Session, features: pd.DataFrame) -> None:
     """
     flags = session.frame(
         f"select i.flare_id, {', '.join(_FLAGS)}, "
-        "i.current_id in (select flare_id from proton_events where flare_id is not null) as parent "
+        "i.current_id in (select flare_id from event_onsets) as parent "
         "from flare_ids i join adopted_flares f on f.flare_id = i.current_id"
     )
     flags = flags.set_index("flare_id").astype(float).reindex(features.index.astype("int64"))
-    is_parent = (flags[[*LABELS[:1], "parent"]] == 1).any(axis="columns").to_numpy()
+    is_parent = (flags[[*LABELS, "parent"]] == 1).any(axis="columns").to_numpy()
     for name, values in features.items():
         codes, distinct = pd.factorize(values)
         for flag in _FLAGS if len(distinct) <= 2 else ():

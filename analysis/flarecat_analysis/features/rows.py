@@ -11,6 +11,8 @@ from flarecat_analysis.features.columns import is_category
 from flarecat_catalog.errors import FlarecatError
 
 USED = "used"
+ONLY_SELECTIVE_LISTS = "only selective lists have it"
+ONLY_SELECTIVE_LABELS = "only selective lists label it"
 FEWEST_IN_A_CLASS = 4
 # A sample is biased if one class has its features less than this many times as often as the other.
 EVEN_COVERAGE = 0.8

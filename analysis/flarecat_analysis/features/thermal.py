@@ -1,9 +1,13 @@
 """The feature set `thermal`: the paper's ten features, all from one measurement of the flare."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 
 from flarecat_analysis.features.base import FeatureSet
+from flarecat_analysis.features.columns import as_feature
 from flarecat_analysis.features.listed import flare_ends
+from flarecat_analysis.features.rows import Rows, select_rows
 from flarecat_catalog.errors import FlarecatError, UsageError
 from flarecat_catalog.store import Session
 
@@ -12,14 +16,19 @@ ADOPTED = "adopted"
 
 
 def mostly_measured(session: Session) -> bool:
-    """Whether one origin has measured most of the labelled flares."""
-    labelled = session.value("select count(caused_spe) from adopted_flares")
-    return 2 * max(_labelled_flares_by_origin(session).values(), default=0) > labelled
+    """Whether one origin has measured most of the labelled flares, or there are only tables."""
+    labelled = session.value("select count(caused_spe) from adopted_flares where in_population")
+    origins = _measured_flares(session) | ({} if labelled else timeless_tables(session))
+    return 2 * max(origins.values(), default=0) > labelled
 
 
-def choose_origin(session: Session, asked: str | None) -> str:
-    """The origin asked for, or else the one that has measured the most labelled flares."""
-    origins = _labelled_flares_by_origin(session)
+def choose_origin(session: Session, asked: str | None, needs_flares: bool = False) -> str:
+    """The origin asked for, or else the one with the most labelled rows.
+
+    With `needs_flares`, a table without times is the last choice.
+    """
+    measured = _measured_flares(session)
+    origins = measured | timeless_tables(session)
     if not origins:
         raise FlarecatError(
             "no flare has a thermal measurement. Run `flarecat derive` or `flarecat ingest njit`, "
@@ -29,10 +38,31 @@ def choose_origin(session: Session, asked: str | None) -> str:
         raise UsageError(
             f"there is no thermal origin {asked!r}. There are: {', '.join([*origins, ADOPTED])}."
         )
-    return asked or max(origins, key=origins.__getitem__)
+    return asked or max(measured if measured and needs_flares else origins, key=origins.__getitem__)
 
 
-def _labelled_flares_by_origin(session: Session) -> dict[str, int]:
+def timeless_tables(session: Session) -> dict[str, int]:
+    """The tables in the paper's layout that give no times, each with its count of labelled rows."""
+    query = "select origin, count(caused_spe) from thermal_rows group by origin"
+    return dict(sorted(session.rows(query)))
+
+
+def timeless_rows(session: Session, origin: str, columns: Sequence[str], keep_gaps: bool) -> Rows:
+    """The rows of one of `timeless_tables`."""
+    table = session.frame("select * from thermal_rows where origin = $1", origin)
+    facts = pd.DataFrame(
+        {
+            "name": "row " + table["row_number"].astype("str"),
+            "label": table["caused_spe"].astype("boolean"),
+            "peak_flux_wm2": table["net_long_flux_wm2"],
+        }
+    )
+    features = pd.DataFrame({name: as_feature(table[name]) for name in columns})
+    return select_rows(facts, features, {"no label": facts["label"].isna()}, keep_gaps=keep_gaps)
+
+
+def _measured_flares(session: Session) -> dict[str, int]:
+    """By origin, how many labelled flares it has measured."""
     counts = session.rows(
         "select origin, count(caused_spe) from thermal_measurements "
         "join adopted_flares using (flare_id) where tmax_mk is not null group by origin"

@@ -10,7 +10,6 @@ import numpy as np
 import pandas as pd
 
 from flarecat_analysis.report import predictions
-from flarecat_analysis.report.published import PUBLISHED
 from flarecat_analysis.study.results import Study, read_study
 from flarecat_analysis.study.tables import HEADLINE_METRICS
 from flarecat_catalog.errors import UsageError
@@ -90,11 +89,8 @@ class Evidence:
     @cached_property
     def published(self) -> pd.DataFrame:
         """The paper's figures for the shown methods; empty unless the rows are the paper's."""
-        definitions = self.study.specification["methods"]
-        same = [name for name, method in definitions.items() if method["definition"] == name]
-        return PUBLISHED[
-            PUBLISHED.index.isin(self.scored.index.intersection(same)) & self.record["papers_rows"]
-        ]
+        published = self.study.published()
+        return published[published.index.isin(self.scored.index)]
 
     @cached_property
     def span(self) -> pd.Series:

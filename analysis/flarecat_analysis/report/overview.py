@@ -6,25 +6,20 @@ import pandas as pd
 
 from flarecat_catalog.store import Session
 
-_MONTH = "cast(extract(year from start_time) * 12 + extract(month from start_time) - 1 as integer)"
+_MONTH = "date_trunc('month', start_time) as month"
 
-_COVERAGE = f"""
-    select kind, source, {_MONTH} as month, count(*) as flares
-    from (
-        select distinct 1 as place, 'Flares' as kind, source, flare_id
-        from flare_history where superseded_at is null
-        union all
-        select 2, 'Positions', position_source, flare_id
-        from adopted_flares where position_source is not null
-        union all
-        select 3, 'Tmax, EMmax', origin, flare_id from thermal_measurements where failure is null
-        union all
-        select 4, 'Labels', label_list, flare_id from flare_labels
-    ) given
-    join adopted_flares using (flare_id)
-    group by place, 1, 2, 3
-    order by place, 3, 4 desc
-"""
+_FLARES = f"""
+    select {_MONTH}, sources, position_source, count(*) as flares, count(caused_spe) as labelled,
+        count(*) filter (where caused_spe) as spe_flares,
+        count(*) filter (where peak_flux_wm2 >= 1e-5) as large_flares,
+        max(solar_cycle) as solar_cycle
+    from adopted_flares group by 1, 2, 3"""
+
+_GIVEN = {
+    "Tmax, EMmax": "select origin as source, flare_id from thermal_measurements "
+    "where failure is null",
+    "Labels": "select label_list as source, flare_id from flare_labels",
+}
 
 
 class Overview:
@@ -37,13 +32,8 @@ class Overview:
     @cached_property
     def months(self) -> pd.DataFrame:
         """Counts for every month that has a flare."""
-        return self.session.frame(
-            f"""select {_MONTH} as month, count(*) as flares, count(caused_spe) as labelled,
-                count(*) filter (where caused_spe) as spe_flares,
-                count(*) filter (where peak_flux_wm2 >= 1e-5) as large_flares,
-                max(solar_cycle) as solar_cycle
-            from adopted_flares group by 1 order by 1"""
-        ).set_index("month")
+        counts = dict.fromkeys(["flares", "labelled", "spe_flares", "large_flares"], "sum")
+        return self._flares.groupby("month").agg(counts | {"solar_cycle": "max"})
 
     @cached_property
     def positions(self) -> pd.DataFrame:
@@ -57,4 +47,35 @@ class Overview:
     @cached_property
     def coverage(self) -> pd.DataFrame:
         """For how many of a month's flares each source gives each kind of value."""
-        return self.session.frame(_COVERAGE)
+        flares, names = self._flares, self.session.rows("select source from catalog_sources")
+        # Not split at the commas, since an import's name may have one.
+        lists = {
+            text: [name for (name,) in names if f",{name}," in f",{text},"]
+            for text in flares["sources"].unique()
+        }
+        parts = {
+            "Flares": flares.assign(source=flares["sources"].astype(object).map(lists)).explode(
+                "source"
+            ),
+            "Positions": flares.assign(source=flares["position_source"]),
+        }
+        for kind, query in _GIVEN.items():
+            parts[kind] = self._by_month(
+                f"select source, {_MONTH}, count(*) as flares from ({query}) given "
+                "join adopted_flares using (flare_id) group by 1, 2"
+            )
+        return pd.concat(
+            part.groupby(["source", "month"], as_index=False)["flares"]
+            .sum()
+            .sort_values(["month", "flares"], ascending=[True, False], kind="stable")
+            .assign(kind=kind)
+            for kind, part in parts.items()
+        )
+
+    @cached_property
+    def _flares(self) -> pd.DataFrame:
+        return self._by_month(_FLARES)
+
+    def _by_month(self, query: str) -> pd.DataFrame:
+        frame = self.session.frame(query)
+        return frame.assign(month=frame["month"].dt.year * 12 + frame["month"].dt.month - 1)

@@ -61,7 +61,8 @@ def prepare(
             selection = select_flares(session, spec, extra)
         else:
             selection = select_table(session, spec, table)
-        entries = _entries(session if table is None else None, selection, methods)
+        of_flares = table is None and not selection.timeless_table
+        entries = _entries(session if of_flares else None, selection, methods)
         return Prepared(selection, entries, session.value("select simulated from catalog_info"))
 
 

@@ -8,8 +8,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from flarecat_analysis.features.rows import coverage_warning, describe_population, gap_warning
+from flarecat_analysis.features.rows import (
+    ONLY_SELECTIVE_LABELS,
+    ONLY_SELECTIVE_LISTS,
+    coverage_warning,
+    describe_population,
+    gap_warning,
+)
 from flarecat_analysis.study import tables
+from flarecat_analysis.study.published import PUBLISHED
 from flarecat_catalog import store
 from flarecat_catalog.errors import FlarecatError, UsageError
 from flarecat_catalog.targets import SPE
@@ -47,6 +54,10 @@ class Study:
     specification: dict[str, Any]
     target: str | None
     """What an event is; None for a user's own rows."""
+    papers_rows: bool
+    """Whether the rows, features and labels are exactly those of O'Keefe et al. 2022."""
+    like_papers_rows: bool
+    """Whether they are the paper's ten features from a table like the paper's, without times."""
     leaderboard: pd.DataFrame
     """`leaderboard`, best TSS first; methods that failed on a split come last."""
     comparisons: pd.DataFrame
@@ -75,13 +86,29 @@ class Study:
     def table(self, format: str = "table", table: str = "leaderboard") -> str:
         """A table ready to paste, as "latex", "markdown", "csv" or aligned text.
 
-        `table` is "leaderboard", "differences", "warning" or "importances".
+        `table` is "leaderboard", "differences", "warning", "importances" or "published".
         """
         return tables.formatted(tables.required_numbers(self, table), format)
 
     def definition(self, method: str) -> str:
         """The built-in method behind a name that was given to the study, without its parameters."""
         return self.specification["methods"][method]["definition"].partition(":")[0]
+
+    def published(self) -> pd.DataFrame:
+        """The paper's figures for the methods that are its own; empty for rows unlike its own."""
+        methods = self.specification["methods"]
+        same = [name for name, method in methods.items() if method["definition"] == name]
+        return PUBLISHED[PUBLISHED.index.isin(same) & (self.papers_rows or self.like_papers_rows)]
+
+    def describe_published(self) -> str:
+        """How far the published figures can be compared with this study's."""
+        rows = (
+            "These are the rows of O'Keefe et al. 2022."
+            if self.papers_rows
+            else "This table is laid out like that of O'Keefe et al. 2022, which has 24,797 rows "
+            "and 76 events, but it may hold other flares."
+        )
+        return f"{rows} The paper used one unstratified split, so expect differences."
 
     def best(self, metric: str = "tss") -> str:
         """The method that leads in `metric`, as it was named to the study."""
@@ -102,6 +129,8 @@ class Study:
     def cautions(self) -> list[str]:
         """What a reader must know before trusting the scores."""
         cautions = [self.bias()]
+        if self.specification["include_selective"]:
+            cautions.append("Flares that were listed for what they caused flatter every score.")
         used = self.population[self.population["step"] == 0]
         if (rarer := used["row_count"].min()) < FEW_POSITIVES:
             cautions.append(f"With {rarer} rows in the rarer class, the intervals are too narrow.")
@@ -125,6 +154,11 @@ class Study:
     def describe_population(self) -> str:
         """The rows and the user's columns that were used and left out."""
         sentences = [describe_population(self.population)]
+        if self.population["reason"].isin([ONLY_SELECTIVE_LISTS, ONLY_SELECTIVE_LABELS]).any():
+            sentences.append(
+                "A selective list picks flares for what they caused, which would flatter every "
+                "score; --include-selective keeps them."
+            )
         if positive := self.specification["positive"]:
             sentences.append(f"A row is positive if {self.specification['label']} is {positive}.")
         by_reason: dict[str, list[str]] = {}
@@ -188,21 +222,20 @@ def read_study(session: store.Session, study_id: int | None) -> Study:
         frame = session.frame(f"select * from {view} where study_id = $1", study_id)
         return frame.sort_values(list(order), ignore_index=True)
 
-    ((command, simulated, specification, target),) = session.rows(
-        "select command, simulated, specification, target from studies where study_id = $1",
-        study_id,
-    )
+    (record,) = read("studies", "study_id").to_dict("records")
     leaderboard = read("leaderboard", "method").sort_values(
         ["failed_splits", "tss"], ascending=[True, False], ignore_index=True
     )
     warnings = read("study_warnings", "method")
     return Study(
         study_id,
-        command,
-        simulated,
+        record["command"],
+        record["simulated"],
         # An older study lacks the options that were added since.
-        dict.fromkeys(_LATER_OPTIONS) | json.loads(specification),
-        target,
+        dict.fromkeys(_LATER_OPTIONS) | json.loads(record["specification"]),
+        record["target"] if pd.notna(record["target"]) else None,
+        record["papers_rows"],
+        record["timeless_table"] and record["feature_set"] == "thermal",
         leaderboard,
         read("comparisons", "metric", "method", "other_method"),
         read("study_population", "step", "class_name"),

@@ -198,4 +198,5 @@ def _description(prepared: Prepared, methods: Sequence[Method], splits: int) -> 
         "package_versions": package_versions(),
         "simulated": prepared.simulated,
         "papers_rows": prepared.selection.papers_rows,
+        "timeless_table": prepared.selection.timeless_table,
     }

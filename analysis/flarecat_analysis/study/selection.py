@@ -29,6 +29,7 @@ class Selection:
     """With the features of every set."""
     feature_sets: dict[str, list[str]]
     papers_rows: bool = False
+    timeless_table: bool = False
 
 
 def select_table(session: Session | None, spec: Specification, table: pd.DataFrame) -> Selection:
@@ -74,7 +75,17 @@ def select_flares(
     left_out |= {name: "it is not among the features named" for name in own if name not in columns}
 
     if registry.needs_measurement(columns):
-        spec = replace(spec, thermal_origin=thermal.choose_origin(session, spec.thermal_origin))
+        needs_flares = _what_needs_flares(spec, columns)
+        origin = thermal.choose_origin(session, spec.thermal_origin, bool(needs_flares))
+        spec = replace(spec, thermal_origin=origin)
+        if origin in thermal.timeless_tables(session):
+            if needs_flares:
+                raise UsageError(
+                    f"{origin} gives no times, so its rows join no flare, as {needs_flares} needs"
+                )
+            rows = thermal.timeless_rows(session, origin, columns, spec.keeps_gaps)
+            papers_rows = _are_papers_rows(session, spec, rows)
+            return Selection(spec, rows, sets, papers_rows, timeless_table=True)
     else:
         spec.refuse("needs a thermal feature, as in --features thermal", "thermal_origin")
     rows = flare_rows(
@@ -103,12 +114,29 @@ def _every_column(sets: dict[str, list[str]]) -> list[str]:
     return list(dict.fromkeys(name for columns in sets.values() for name in columns))
 
 
+def _what_needs_flares(spec: Specification, columns: list[str]) -> str | None:
+    """The first option that a table without times cannot serve."""
+    needs = {
+        f"--split {spec.split}": spec.split != "random",
+        f"--target {spec.target}": spec.target not in (None, SPE.name),
+        "--where": spec.where,
+        "--min-pfu": spec.min_pfu,
+        "--labels": spec.labels not in (None, spec.thermal_origin),
+        **{f"the feature {name}": name not in thermal.THERMAL.columns for name in columns},
+    }
+    return next((option for option, needed in needs.items() if needed), None)
+
+
 def _are_papers_rows(session: Session, spec: Specification, rows: Rows) -> bool:
-    if spec.thermal_origin != "njit" or spec.where or spec.feature_sets:
+    """Whether these are all the rows of the paper's table, with its features and its labels."""
+    origin = spec.thermal_origin
+    if spec.where or spec.feature_sets or set(rows.features) != set(thermal.THERMAL.columns):
         return False
-    labels = session.frame(
-        "select flare_id, caused_spe from flare_labels where label_list = $1", "njit"
-    ).set_index("flare_id")["caused_spe"]
-    return set(rows.features) == set(thermal.THERMAL.columns) and labels.to_dict() == dict(
-        zip(rows.facts["flare_id"], rows.label, strict=True)
+    if not session.value("select is_papers_table from catalog_sources where source = $1", origin):
+        return False
+    if rows.facts["flare_id"].isna().all():
+        return True
+    stated = session.rows(
+        "select flare_id, caused_spe from flare_labels where label_list = $1", origin
     )
+    return dict(stated) == dict(zip(rows.facts["flare_id"], rows.label, strict=True))

@@ -34,6 +34,8 @@ HEADINGS = {
     "pod_without_early": "POD in time",
     "early_events": "Early events",
     "median_warning_min": "Median warning (min)",
+    "published_tss": "Published TSS",
+    "published_hss": "Published HSS",
     "importance": "Impurity share",
     "permutation_importance": "Average precision lost",
 }
@@ -107,11 +109,19 @@ def _importances(study: Study) -> pd.DataFrame:
     return study.importances.drop(columns="study_id").dropna(axis="columns", how="all")
 
 
+def _beside_published(study: Study) -> pd.DataFrame:
+    published = study.published().add_prefix("published_")
+    table = study.leaderboard.join(published, on="method", how="inner")
+    ends = ("{}", "{}_low", "{}_high", "published_{}")
+    return table[["method", *(end.format(name) for name in ("tss", "hss") for end in ends)]]
+
+
 TABLES: dict[str, tuple[Callable[[Study], pd.DataFrame], str]] = {
     "leaderboard": (_leaderboard, "has no method"),
     "differences": (_differences, "has one feature set; give --features twice or more"),
     "warning": (_warning, "has no event with a known start"),
     "importances": (_importances, "has no importances; add --importance"),
+    "published": (_beside_published, "is not of the paper's rows and methods"),
 }
 
 

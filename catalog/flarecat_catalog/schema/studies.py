@@ -38,6 +38,7 @@ class Study(Base):
     papers_rows: Mapped[bool] = column(
         "Whether the rows, features and labels are exactly those of O'Keefe et al. 2022."
     )
+    timeless_table: Mapped[bool | None] = column("Whether the rows are from `thermal_rows`.")
 
 
 class InStudy:
@@ -185,8 +186,10 @@ class StudyFit(InStudy, Metrics, Base):
     edge_feature: Mapped[str | None] = column("The feature on which an edge method cut.")
     edge_threshold: Mapped[float | None] = column("Where it cut, in that feature's unit.")
     edge_keeps_above: Mapped[bool | None] = column("Whether it trained on the rows above the cut.")
-    choice: Mapped[str | None] = column("The method that `auto` chose.")
-    choice_profile: Mapped[str | None] = column("What `auto` found in the training rows, as JSON.")
+    choice: Mapped[str | None] = column("The learners that `auto` blended, heaviest first.")
+    choice_profile: Mapped[str | None] = column(
+        "`auto`'s candidates, their held-out log losses and their weights, as JSON."
+    )
     parameters: Mapped[str | None] = column("The parameters that a search chose, as JSON.")
     failure: Mapped[str | None] = column("Why the method failed on this split; NULL if it did not.")
     remedy: Mapped[str | None] = column("What to do about the failure.")

@@ -8,6 +8,7 @@ down_revision = "0005"
 
 ADDED = [
     ("studies", "target", sa.String),
+    ("studies", "timeless_table", sa.Boolean),
     ("study_features", "positive_known", sa.Double),
     ("study_features", "negative_known", sa.Double),
     ("study_features", "categories", sa.String),
@@ -46,6 +47,7 @@ def upgrade() -> None:
     )
     # Earlier studies had one target and one feature set, known at each flare's end.
     op.execute("""update studies set target = 'spe' where specification like '{"query": null,%'""")
+    op.execute("update studies set timeless_table = false")
     op.execute("update study_methods set base_method = method")
     op.execute(
         "insert into study_warnings select study_id, method, row_number, lead_min "
