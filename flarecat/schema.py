@@ -1,7 +1,15 @@
 """The catalogue's tables, as SQLAlchemy models."""
 
 from flarecat_catalog.schema.base import Base
-from flarecat_catalog.schema.eruptions import AdoptedEruption
+from flarecat_catalog.schema.eruptions import (
+    AdoptedBurst,
+    AdoptedCme,
+    AdoptedEruption,
+    BurstMember,
+    BurstRecord,
+    CmeMember,
+    CmeRecord,
+)
 from flarecat_catalog.schema.events import (
     AdoptedEvent,
     EventLink,
@@ -28,20 +36,28 @@ from flarecat_catalog.schema.studies import (
     StudyFeature,
     StudyFit,
     StudyImportance,
+    StudyLeftOutColumn,
     StudyMethod,
     StudyPopulation,
     StudyRow,
     StudyTestRow,
     StudyValue,
+    StudyWarning,
 )
 from flarecat_catalog.schema.thermal import TebbsMeasurement
 
 __all__ = [
+    "AdoptedBurst",
+    "AdoptedCme",
     "AdoptedEruption",
     "AdoptedEvent",
     "AdoptedFlare",
     "Base",
+    "BurstMember",
+    "BurstRecord",
     "CatalogSource",
+    "CmeMember",
+    "CmeRecord",
     "EventLink",
     "EventOnset",
     "EventRecord",
@@ -65,11 +81,13 @@ __all__ = [
     "StudyFeature",
     "StudyFit",
     "StudyImportance",
+    "StudyLeftOutColumn",
     "StudyMethod",
     "StudyPopulation",
     "StudyRow",
     "StudyTestRow",
     "StudyValue",
+    "StudyWarning",
     "TebbsMeasurement",
     "ThermalRecord",
 ]

@@ -6,6 +6,8 @@ Storing, history, `status`, audits, `import` and `remove` follow from the entry.
 
 from dataclasses import dataclass
 
+from flarecat_catalog.records.burst import Burst
+from flarecat_catalog.records.cme import Cme
 from flarecat_catalog.records.event import Event
 from flarecat_catalog.records.flare import Flare
 from flarecat_catalog.records.thermal_row import ThermalRow
@@ -53,6 +55,24 @@ KINDS = (
         "flarecat_ingest.merge.events:merge_events",
         "flarecat_ingest.importing.event_tables:TABLE",
         reaches_far=True,
+    ),
+    # CMEs and bursts fill one row for each flare, so one function merges both.
+    Kind(
+        "cme",
+        "CMEs",
+        Cme,
+        "cme_records",
+        "cme_members",
+        "flarecat_ingest.eruptions.merging:merge_eruptions",
+        "flarecat_ingest.eruptions.tables:CMES",
+    ),
+    Kind(
+        "burst",
+        "radio bursts",
+        Burst,
+        "burst_records",
+        "burst_members",
+        users_table="flarecat_ingest.eruptions.tables:BURSTS",
     ),
     Kind("thermal_row", "thermal rows without times", ThermalRow, "thermal_records"),
 )

@@ -40,5 +40,7 @@ def with_sky_values(cmes: pd.DataFrame) -> pd.DataFrame:
         "width_deg": np.clip(width, 1, HALO_DEG),
         "direction_deg": direction,
     }
-    stated = cmes.assign(direction_deg=cmes["direction_deg"].fillna(cmes["position_angle_deg"]))
-    return stated.fillna(pd.DataFrame(derived, cmes.index).round())
+    cmes = cmes.assign(direction_deg=cmes["direction_deg"].fillna(cmes["position_angle_deg"]))
+    return cmes.assign(
+        **{name: cmes[name].where(cmes[name].notna(), derived[name].round()) for name in derived}
+    )

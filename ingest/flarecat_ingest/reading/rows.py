@@ -105,6 +105,17 @@ class Row:
         value = self.number(name)
         return value if value and value > 0 else None
 
+    def between(self, name: str, least: float, most: float, factor: float = 1) -> float | None:
+        """A number times `factor`, which is unreadable outside that range."""
+
+        def read(text: str) -> float | None:
+            value = self._read_number[name](text)
+            if value is not None and not least <= value * factor <= most:
+                raise ValueError(f"not between {least:g} and {most:g}")
+            return value and value * factor
+
+        return self.get(name, read)
+
     def flare_class(self, name: str) -> tuple[str | None, float | None]:
         return self.get(name, fields.flare_class) or (None, None)
 

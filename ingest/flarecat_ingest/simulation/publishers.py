@@ -1,4 +1,4 @@
-"""Simulated flares in the publishers' formats."""
+"""A simulated Sun in the publishers' formats."""
 
 from pathlib import Path
 from typing import Any
@@ -7,14 +7,18 @@ import numpy as np
 import pandas as pd
 
 from flarecat_catalog import scale
+from flarecat_ingest.eruptions.sky import HALO_DEG
 from flarecat_ingest.fetching.download import Downloader, mirror_path
-from flarecat_ingest.sources import ncei, ngdc, srag
+from flarecat_ingest.sources import cdaw, ncei, ngdc, srag, swpc_events
 
 _SOLAR_RADIUS_ARCSEC = 960
 
 
 def write_mirror(flares: pd.DataFrame, folder: Path) -> None:
-    """NGDC's yearly reports, NCEI's for the last years, and SRAG's proton events."""
+    """NGDC's yearly reports, NCEI's for the last years, and the lists of events and eruptions.
+
+    The bursts are one long copy of SWPC's feed, which spares thousands of daily reports.
+    """
     years = flares["start"].dt.year
     for part in ngdc.parts(Downloader(folder)):
         if len(listed := flares[years == int(part.name)]):
@@ -23,6 +27,10 @@ def write_mirror(flares: pd.DataFrame, folder: Path) -> None:
         url = f"{ncei.ROOT}sci_xrsf-l2-flrpt_geo_y{year}_v1-0-1.csv"
         _ncei_table(listed).to_csv(_file(folder, url), index=False, float_format="%.3e")
     _srag_table(flares).to_csv(_file(folder, srag.URL), index=False)
+    _file(folder, cdaw.URL).write_text("".join(map(_cdaw_row, _cmes(flares).itertuples())))
+    _event_feed(flares).to_json(
+        _file(folder, swpc_events.URL), orient="records", date_format="iso", date_unit="s"
+    )
 
 
 def write_thermal_table(flares: pd.DataFrame, path: Path, *, seed: int = 0) -> None:
@@ -117,3 +125,36 @@ def _srag_table(flares: pd.DataFrame) -> pd.DataFrame:
     far_side = pd.DataFrame({"P10_StartDT": ends, "P10_PeakVal": 15, "Event Source Longitude": 130})
     events = pd.concat([events, far_side])
     return events.assign(EventType="SPE", P10_PeakDT=events["P10_StartDT"] + pd.Timedelta("8h"))
+
+
+def _cmes(flares: pd.DataFrame) -> pd.DataFrame:
+    values = ["time", "speed", "width", "direction"]
+    cmes = pd.concat(
+        flares[[f"{origin}_{name}" for name in values]].set_axis(values, axis=1)
+        for origin in ("cme", "stray")
+    )
+    return cmes.dropna().sort_values("time", kind="stable")
+
+
+def _cdaw_row(cme: Any) -> str:
+    middle = "Halo" if cme.width == HALO_DEG else f"{cme.direction:.0f}"
+    return (
+        f"{cme.time:%Y/%m/%d  %H:%M:%S} {middle:>6} {cme.width:6.0f} {cme.speed:6.0f}    ----"
+        f"   ----   ----   ------    -------    ------- {cme.direction:6.0f}\n"
+    )
+
+
+def _event_feed(flares: pd.DataFrame) -> pd.DataFrame:
+    # Type III bursts, which the catalogue passes over, open and close the feed.
+    ends = pd.Series([flares["start"].min(), flares["end"].max() + pd.Timedelta("1h")])
+    sweeps = pd.concat(
+        pd.DataFrame({"begin_datetime": start, "particulars1": name, "particulars2": speed})
+        for start, name, speed in (
+            (flares["type_ii"], "II/2", (0.8 * flares["cme_speed"]).round()),
+            (flares["type_iv"], "IV/1", np.nan),
+            (ends, "III/1", np.nan),
+        )
+    )
+    sweeps = sweeps.dropna(subset="begin_datetime").rename_axis("bin").reset_index()
+    end = sweeps["begin_datetime"] + pd.Timedelta("12min")
+    return sweeps.assign(end_datetime=end, observatory="LEA", type="RSP")

@@ -1,8 +1,32 @@
 """The publishers' lists. Their order here is their precedence when they disagree."""
 
-from flarecat_ingest.sources import donki, ncei, ngdc, njit, noaa, srag, swpc, swpc_live
+from flarecat_ingest.sources import (
+    cdaw,
+    donki,
+    donki_cme,
+    ncei,
+    ngdc,
+    njit,
+    noaa,
+    srag,
+    swpc,
+    swpc_events,
+    swpc_live,
+)
 
 SOURCES = {
     module.SOURCE.name: module.SOURCE
-    for module in (ncei, swpc, ngdc, swpc_live, donki, njit, srag, noaa)
+    for module in (
+        ncei,
+        swpc,
+        ngdc,
+        swpc_live,
+        swpc_events,
+        donki,
+        njit,
+        srag,
+        noaa,
+        cdaw,
+        donki_cme,
+    )
 }

@@ -48,6 +48,12 @@ class Traits(NamedTuple):
     """It gives no end where the next flare began before this one had faded."""
     thermal: bool = False
     """Its rows are thermal measurements in the layout of the paper's table."""
+    lists_every: str = ""
+    """`cme` or `burst`, if its silence shows that there was none."""
+    lists_every_since: int = 0
+    """The year from which it does; before that it passed over the small ones."""
+    entered_within_hours: int = 0
+    """How long after a CME it may still be added."""
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from datetime import datetime, timedelta
+from functools import partial
 
 from flarecat_catalog import positions, scale
 from flarecat_catalog.period import utc_now
@@ -16,13 +17,13 @@ _OFTEN_REVISED = timedelta(days=60)
 _RECHECK_OLDER = timedelta(days=90)
 
 
-def parts(_: Downloader) -> Iterator[Part]:
+def monthly_parts(address: str, _: Downloader) -> Iterator[Part]:
     """One request a month: the service refuses more than 60 days."""
     now = utc_now()
     first = datetime(2010, 1, 1)
     while first <= now:
         following = (first + timedelta(days=31)).replace(day=1)
-        url = f"{URL}?startDate={first.date()}&endDate={following.date() - timedelta(days=1)}"
+        url = f"{address}?startDate={first.date()}&endDate={following.date() - timedelta(days=1)}"
         fresh_after = now - _RECHECK_OLDER if following < now - _OFTEN_REVISED else None
         yield Part(f"{first:%Y-%m}", url, (first, following), fresh_after)
         first = following
@@ -49,7 +50,7 @@ def _flare(row: Row) -> Flare:
 
 SOURCE = Source(
     "donki",
-    parts,
+    partial(monthly_parts, URL),
     TableLayout(
         _flare,
         ("flrID", "beginTime", "peakTime", "classType"),

@@ -1,18 +1,22 @@
-"""NOAA SWPC's daily event reports, from 1996."""
+"""NOAA SWPC's daily event reports, from 1996: flares, and type II and IV radio bursts."""
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import datetime, timedelta
-from functools import partial
+from functools import lru_cache, partial
 
 from flarecat_catalog import positions, scale
 from flarecat_catalog.errors import FlarecatError
 from flarecat_catalog.period import utc_now
+from flarecat_catalog.records.burst import Burst
 from flarecat_catalog.records.flare import Flare
 from flarecat_ingest.fetching.download import Downloader, NotPublished
 from flarecat_ingest.reading import fields, times
 from flarecat_ingest.reading.records import Notes, Parsed, parse_rows, required
+from flarecat_ingest.sources import swpc_rows
 from flarecat_ingest.sources.base import Part, Source, TextLayout, Traits
+from flarecat_ingest.sources.swpc_rows import Sighting
 
 ROOT = (
     "https://www.ngdc.noaa.gov/stp/space-weather/swpc-products/daily_reports/solar_event_reports/"
@@ -25,11 +29,17 @@ _HEADER = re.compile(
     r"^(?::Date: *(?P<digits>\d{4} \d\d \d\d)|EDITED EVENTS for (?P<words>\d{4} \w{3} +\d\d?))",
     re.MULTILINE | re.IGNORECASE,
 )
-_ROW = re.compile(
-    r"\s*(?P<event>\d+)[ +]+[ABU]?(?P<start>\S{4}) +[ABU]?(?P<peak>\S{4}) +[ABU]?(?P<end>\S{4})"
-    r" +(?P<station>\S+) +\S +(?:XRA|FLA) +(?P<place>\S+) *(?P<rest>.*)"
-)
-_PARTICULARS = re.compile(r"(?P<class>\S*) *(?P<fluence>\d\S*E\S*)? *(?P<region>\S*)\s*")
+_CREATED = re.compile(r"^:Created: *(\d{4} \w{3} +\d\d? \d{4})", re.MULTILINE)
+_ANY_ROW = re.compile(r"^ *\d+[ +]+[ABCU]?\S{4} |NO EVENT REPORTS", re.MULTILINE)
+# A letter before a time says that the true one is after it, before it, or uncertain.
+_TIMES = r"\s*(\d+)[ +]+[ABCU]?(\S{4}) +[ABCU]?(\S{4}) +(?:[ABCU]?(\S{4}) +)?(\S+) +\S +"
+_XRAY = re.compile(_TIMES + r"XRA +\S+ *(\S*) *(\d\S*E\S*)? *(\S*)\s*$")
+_IMAGE = re.compile(_TIMES + r"(FLA|XFL) +([NS]\S+)")
+_SWEEP = re.compile(_TIMES + r"RSP ")
+# A sweep's shock speed and region are both optional numbers, so only the column tells them apart.
+_SWEEP_WIDTH = 17
+_DAY, _HALF_DAY = timedelta(days=1), timedelta(hours=12)
+_NEITHER = None, None
 
 
 def parts(downloader: Downloader) -> Iterator[Part]:
@@ -45,8 +55,7 @@ def parts(downloader: Downloader) -> Iterator[Part]:
         name = day.date().isoformat()
         if not years or name[:4] in years:
             url = f"{ROOT}{name[:4]}/{name[5:7]}/{name.replace('-', '')}events.txt"
-            span = (day, day + timedelta(days=1))
-            yield Part(name, url, span, day + _SETTLES_AFTER, may_be_missing=True)
+            yield Part(name, url, (day, day + _DAY), day + _SETTLES_AFTER, may_be_missing=True)
 
 
 def parse(text: str) -> Parsed:
@@ -63,7 +72,7 @@ def parse(text: str) -> Parsed:
     cut_row = (
         not text.endswith(("\n", "\r")) and "NO EVENT" not in lines[-1] and len(lines[-1]) < 62
     )
-    if cut_row or not re.search(r"^ *\d+[ +]+[ABU]?\S{4} |NO EVENT REPORTS", text, re.MULTILINE):
+    if cut_row or not _ANY_ROW.search(text):
         raise FlarecatError(f"line {len(lines)}: the file is cut short")
     try:
         digits = header["digits"]
@@ -74,60 +83,111 @@ def parse(text: str) -> Parsed:
         )
     except ValueError:
         raise FlarecatError(f"{header[0]!r} is not a date") from None
-    optical = [line for line in lines if " FLA " in line]
-    rows = ((n, line.rstrip(), line) for n, line in enumerate(lines, 1) if " XRA " in line)
-    return parse_rows(rows, partial(_flare, day, optical))
+    xray = [(n, line.rstrip(), line) for n, line in enumerate(lines, 1) if " XRA " in line]
+    parsed = parse_rows(xray, partial(_flare, day, _sightings(day, lines))) if xray else Parsed()
+    if " II/" in text or " IV/" in text or " II " in text or " IV " in text:
+        sweeps = ((n, line.rstrip(), line) for n, line in enumerate(lines, 1) if " RSP " in line)
+        wanted = (row for row in sweeps if swpc_rows.SWEEP.search(row[1]))
+        parsed += parse_rows(wanted, partial(_burst, day))
+    parsed.span = day, _reported_until(day, text)
+    return parsed
 
 
-def _flare(day: datetime, optical: list[str], line: str) -> Flare:
-    row = _ROW.match(line)
-    particulars = row and _PARTICULARS.fullmatch(row["rest"])
-    if not row or not particulars:
+def _reported_until(day: datetime, text: str) -> datetime:
+    """The day's end, unless the report was made before it."""
+    created = _CREATED.search(text, 0, 200)
+    if created and created[1].split()[2].lstrip("0") == str(day.day):
+        with suppress(ValueError):
+            return min(max(datetime.strptime(created[1], "%Y %b %d %H%M"), day), day + _DAY)
+    return day + _DAY
+
+
+def _flare(day: datetime, sightings: list[Sighting], line: str) -> Flare:
+    row = _XRAY.match(line)
+    if not row:
         raise ValueError("not laid out as an X-ray event")
+    event, start_text, peak_text, end_text, station, size, fluence, region = row.groups("")
     notes = Notes()
-    start = day + required("start", times.clock, row["start"])
+    start = day + required("start", times.clock, start_text)
     later = partial(times.clock_after, start)
-    peak, end = (notes.attempt(name, later, row[name].strip("/")) for name in ("peak", "end"))
-    name, flux = notes.attempt("class", fields.flare_class, particulars["class"]) or (None, None)
-    satellite = fields.satellite(row["station"])
-    position = notes.attempt("position", positions.from_text, _optical_place(row, optical))
-    latitude, longitude = position or (None, None)
+    peak = notes.attempt("peak", later, peak_text.strip("/"))
+    in_order = notes.in_order(start, peak, notes.attempt("end", later, end_text.strip("/")))
+    name, flux = notes.attempt("class", fields.flare_class, size) or _NEITHER
+    satellite = fields.satellite(station)
+    place, other_place = swpc_rows.places(event, region, in_order, sightings)
+    other = notes.attempt("position", positions.from_text, other_place) or _NEITHER
     return Flare(
-        *notes.in_order(start, peak, end),
+        *in_order,
         scale.is_operational(satellite, start),
         name,
         flux,
-        notes.attempt("fluence", fields.fluence, particulars["fluence"]),
+        notes.attempt("fluence", fields.fluence, fluence),
         satellite,
-        latitude,
-        longitude,
-        notes.attempt("region", partial(fields.region, start.year), particulars["region"]),
+        *notes.attempt("position", positions.from_text, place) or _NEITHER,
+        notes.attempt("region", partial(fields.region, start.year), region),
         note=notes.text(),
+        other_latitude_deg=other[0],
+        other_longitude_deg=other[1],
     )
 
 
-def _optical_place(xray: re.Match[str], optical: list[str]) -> str:
-    """The position on the optical row of the same event number that starts nearest in time."""
+def _sightings(day: datetime, lines: list[str]) -> list[Sighting]:
+    sightings = []
+    for line in lines:
+        if (" FLA " in line or " XFL " in line) and (row := _IMAGE.match(line)):
+            event, start_text, peak_text, end_text, _, kind, place = row.groups("")
+            if (since_midnight := _clock(start_text)) is None or "/" in place:
+                continue
+            start = day + since_midnight
+            peak = start + _after(start_text, peak_text)
+            end = max(peak, start + _after(start_text, end_text))
+            region = line[row.end() :].rstrip().rpartition(" ")[2]
+            sightings.append(Sighting(event, region, start, peak, end, place, kind == "XFL"))
+    return sightings
 
-    def minutes_apart(row: re.Match[str]) -> float:
-        try:
-            apart = abs(times.clock(row["start"]) - times.clock(xray["start"])).seconds / 60
-        except ValueError:
-            return 720
-        return min(apart, 1440 - apart)
 
-    same_event = (line for line in optical if line.lstrip().startswith(f"{xray['event']} "))
-    rows = [row for row in map(_ROW.match, same_event) if row and "/" not in row["place"]]
-    if len(rows) > 1:
-        rows.sort(key=minutes_apart)
-    return rows[0]["place"] if rows else ""
+@lru_cache(maxsize=1 << 11)
+def _clock(text: str) -> timedelta | None:
+    try:
+        return times.clock(text)
+    except ValueError:
+        return None
+
+
+def _after(first: str, second: str) -> timedelta:
+    """From one time of day to the next; nothing if either is unknown or they are out of order."""
+    one, other = _clock(first), _clock(second)
+    if one is None or other is None or (apart := (other - one) % _DAY) > _HALF_DAY:
+        return timedelta()
+    return apart
+
+
+def _burst(day: datetime, line: str) -> Burst:
+    row, sweep = _SWEEP.match(line), swpc_rows.SWEEP.search(line)
+    if not row or not sweep:
+        raise ValueError("not laid out as a radio sweep")
+    _, start_text, _, end_text, station = row.groups("")
+    notes = Notes()
+    start = day + required("start", times.clock, start_text)
+    until = notes.attempt("end", times.clock, end_text.strip("/"))
+    cut = sweep.start() + _SWEEP_WIDTH
+    speed, region = line[sweep.end() : cut], line[cut:]
+    return Burst(
+        start,
+        None if until is None else start + (day + until - start) % _DAY,
+        *swpc_rows.type_and_importance(sweep[0]),
+        notes.attempt("shock speed", swpc_rows.shock_speed, speed.strip()),
+        notes.attempt("region", partial(fields.region, start.year), region.strip()),
+        station,
+        notes.text(),
+    )
 
 
 SOURCE = Source(
     "swpc",
     parts,
     TextLayout(_HEADER, parse),
-    version=1,
-    traits=Traits(optical_positions=True),
+    version=2,
+    traits=Traits(optical_positions=True, lists_every="burst"),
     by_default=False,
 )

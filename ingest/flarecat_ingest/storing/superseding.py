@@ -72,6 +72,8 @@ def _within_window(records: pd.DataFrame, feed: ReadFile) -> pd.Series:
     if first is None or last is None:
         return pd.Series(False, records.index)
     start = records["start_time"]
+    if feed.parsed.span:  # Its window is known, and need not be guessed from its first record.
+        return start.between(first, last + _START_DRIFT)
     end = records.get("end_time", start).fillna(start + _START_DRIFT)
     return ((start >= first) | (end > first)) & (start <= last + _START_DRIFT)
 

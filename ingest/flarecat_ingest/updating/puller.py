@@ -21,6 +21,7 @@ from flarecat_ingest.updating import damage
 from flarecat_ingest.updating.rereading import is_outdated
 
 _FAILED_DOWNLOADS_BEFORE_GIVING_UP = 3
+_NEW_PARTS_OF_A_FOLLOWER = 12
 
 
 @dataclass
@@ -77,10 +78,16 @@ class Puller:
 
     def _wanted_parts(self, source: Source) -> list[Part]:
         first, stop = self.period
-        if source.follows and not self.sources_were_named:
-            first = max(first, self._last_time_of(source.follows))
+        leader = None if self.sources_were_named else source.follows
+        if leader:
+            first = max(first, self._last_time_of(leader))
         parts = source.parts(self.downloader)
-        return [p for p in parts if not p.span or (p.span[0] < stop and first < p.span[1])]
+        wanted = [p for p in parts if not p.span or (p.span[0] < stop and first < p.span[1])]
+        if leader and self.downloader.is_remote:
+            # The leader may be years behind, or out of reach. Later runs fetch the rest.
+            new = [part for part in wanted if (source.name, part.name, None) not in self.stored]
+            wanted = [part for part in wanted if part not in new[:-_NEW_PARTS_OF_A_FOLLOWER]]
+        return wanted
 
     def _last_time_of(self, source: Source) -> datetime:
         ends = [file.last_time for file in self.stored.values() if file.source == source.name]

@@ -1,0 +1,128 @@
+"""Which flare a CME or a burst came from, by time, position and size. Times are minutes.
+
+The constants for CMEs were fitted to tell the real pairs of flare and CME of 1996-2021 from those
+that remain when the CMEs are shifted by half a day. No list of proton events took part.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from flarecat_ingest.eruptions.sky import Floats, on_the_sky
+from flarecat_ingest.merge.matching import Indices, minutes, near
+
+# A CME is linked when the odds that it is the flare's, against chance, are at least this.
+LEAST_ODDS = 0.5
+_SOLAR_RADIUS_KM = 695_700
+_SEARCH_MIN = 180
+_LONGEST_FLARE_MIN = 240  # A longer flare is linked as if it ended then.
+_FAR_SIDE_DEG = 135  # A fitted cone's longitude is good to some 40 degrees.
+# How long before a flare's start, and after its end, each type of burst may begin.
+BURST_WINDOWS_MIN = {"II": (3, 20), "IV": (5, 30)}
+# After a flare below C3, bursts are no commoner than at any other time.
+_SMALL_FLARE, _AFTER_A_SMALL_FLARE_MIN = -0.5, 5
+
+
+class Candidates(NamedTuple):
+    """What flares are linked by. Times and sizes that no list gives take typical values."""
+
+    start: Floats
+    rise: Floats
+    duration: Floats
+    size: Floats  # Decades above M1.
+    direction: Floats  # Position angle in degrees, or NaN.
+    from_centre: Floats  # In solar radii; 0 if unknown.
+    region: Floats
+    in_population: np.ndarray
+
+    @classmethod
+    def of(cls, flares: pd.DataFrame) -> "Candidates":
+        start, peak, end = (minutes(flares[f"{name}_time"]) for name in ("start", "peak", "end"))
+        flux, latitude, longitude, region = (
+            flares[name].to_numpy(float, na_value=np.nan)
+            for name in ("peak_flux_wm2", "latitude_deg", "longitude_deg", "active_region")
+        )
+        rise = np.nan_to_num(np.where(np.isnan(peak), (end - start) / 2, peak - start), nan=10)
+        duration = np.where(np.isnan(end), 2 * rise, end - start)
+        direction, from_centre = on_the_sky(latitude, longitude)
+        return cls(
+            start,
+            np.minimum(rise, _LONGEST_FLARE_MIN / 2),
+            np.clip(duration, 4, _LONGEST_FLARE_MIN),
+            np.log10(np.nan_to_num(flux, nan=1e-6) / 1e-5),
+            direction,
+            np.nan_to_num(from_centre),
+            region,
+            flares["in_population"].to_numpy(bool),
+        )
+
+    def take(self, rows: Indices) -> "Candidates":
+        return Candidates._make(values[rows] for values in self)
+
+
+def link_cmes(cmes: pd.DataFrame, flares: Candidates) -> tuple[Indices, Floats]:
+    """For each CME the row of its flare, or -1, and the chance that the link is real."""
+    speed, width, direction, longitude = (
+        cmes[name].to_numpy(float, na_value=np.nan)
+        for name in ("speed_kms", "width_deg", "direction_deg", "longitude_deg")
+    )
+    speed = np.maximum(np.nan_to_num(speed, nan=600), 150)
+    width = np.nan_to_num(width, nan=60)
+    min_per_radius = _SOLAR_RADIUS_KM / 60 / speed
+    launch = minutes(cmes["start_time"]) - 21 - 0.55 * min_per_radius
+    i, j = near(launch, flares.start, _SEARCH_MIN)
+    flare = flares.take(j)
+
+    wide, fast = np.log10(width / 60)[i], np.log10(speed / 500)[i]
+    by_size = (
+        -0.55
+        + 2.0 * np.log10(flare.duration / 20)
+        + flare.size * (0.6 + 1.25 * wide + 0.25 * fast)
+        + 1.95 * wide
+        + 0.55 * fast
+    )
+    # Student's t with five degrees of freedom, wider for a slow CME and for a slow flare.
+    spread = np.sqrt(8.5**2 + (0.23 * min_per_radius[i]) ** 2 + (0.34 * flare.rise) ** 2)
+    late = (launch[i] - flare.start - 0.4 * flare.rise) / spread
+    by_time = np.log(15 / spread) - 3 * np.log1p(late**2 / 5)
+    # Von Mises: a flare near the centre of the disc can send a CME in any direction.
+    apart = np.radians(direction[i] - flare.direction)
+    focus = np.where(np.isnan(apart), 0, 11 * flare.from_centre**2 * (width[i] / 60) ** -0.2)
+    by_direction = focus * np.cos(np.nan_to_num(apart)) - np.log(np.i0(focus))
+
+    odds = np.exp(by_size + by_time + by_direction)
+    fits = (odds >= LEAST_ODDS) & ~(np.abs(longitude[i]) > _FAR_SIDE_DEG)
+    parent, best = _best(i[fits], j[fits], odds[fits], flares, len(cmes))
+    rivals = np.bincount(i, np.where(flare.in_population | (j == parent[i]), odds, 0), len(cmes))
+    return parent, best / (1 + rivals)
+
+
+def link_bursts(bursts: pd.DataFrame, flares: Candidates) -> Indices:
+    """For each burst the row of its flare, or -1: the largest that it begins in or soon after."""
+    start = minutes(bursts["start_time"])
+    windows = np.array([BURST_WINDOWS_MIN[name] for name in bursts["burst_type"]]).reshape(-1, 2)
+    i, j = near(start - _LONGEST_FLARE_MIN / 2, flares.start, _SEARCH_MIN)
+    flare = flares.take(j)
+    early, late = flare.start - start[i], start[i] - flare.start - flare.duration
+    latest = np.where(flare.size < _SMALL_FLARE, _AFTER_A_SMALL_FLARE_MIN, windows[i, 1])
+    fits = (early <= windows[i, 0]) & (late <= latest)
+    region = bursts["active_region"].to_numpy(float, na_value=np.nan)[i]
+    elsewhere = np.abs(region - flare.region) > 0
+    # Ten minutes outside a flare count as much against it as a tenth of the flux.
+    score = flare.size - np.maximum(np.maximum(early, late), 0) / 10 - 2 * elsewhere
+    return _best(i[fits], j[fits], score[fits], flares, len(bursts))[0]
+
+
+def _best(
+    i: Indices, j: Indices, score: Floats, flares: Candidates, count: int
+) -> tuple[Indices, Floats]:
+    """For each of `count` rows the flare of highest score, or -1, and that score.
+
+    A flare that only a selective list has never takes an eruption from the other flares.
+    """
+    order = np.lexsort((flares.start[j], -score, ~flares.in_population[j]))
+    rows, first = np.unique(i[order], return_index=True)
+    parent, best = np.full(count, -1), np.full(count, np.nan)
+    parent[rows], best[rows] = j[order[first]], score[order[first]]
+    return parent, best

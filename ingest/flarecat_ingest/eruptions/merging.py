@@ -1,0 +1,115 @@
+"""Merge CMEs and bursts, keep their ids, and store what they say of each flare."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+import numpy as np
+import pandas as pd
+
+from flarecat_catalog.records.burst import Burst
+from flarecat_catalog.records.cme import Cme
+from flarecat_ingest.eruptions import answers, bursts, cmes
+from flarecat_ingest.eruptions.linking import Candidates
+from flarecat_ingest.merge.context import REACH, Merge
+from flarecat_ingest.merge.identity import keep_ids
+
+# An eruption and its flare, or two reports of one onset, are never this far apart.
+_MARGIN = timedelta(days=1)
+_POSITION = ["latitude_deg", "longitude_deg"]
+
+
+@dataclass(frozen=True)
+class _Tables:
+    records: str
+    members: str
+    adopted: str
+    id: str
+
+
+_CMES = _Tables("cme_records", "cme_members", "adopted_cmes", "cme_id")
+_BURSTS = _Tables("burst_records", "burst_members", "adopted_bursts", "burst_id")
+
+
+def merge_eruptions(merge: Merge) -> None:
+    if _has_no_eruptions(merge):
+        return
+    flares = _flares(merge)
+    candidates, flare_ids = Candidates.of(flares), flares["flare_id"].to_numpy(float)
+    cme_reports = cmes.judged(merge.records(_CMES.records, _columns(Cme), whole=True))
+    burst_reports = bursts.judged(merge.records(_BURSTS.records, _columns(Burst), whole=True))
+
+    def stored(
+        tables: _Tables, found: pd.DataFrame, reports: pd.DataFrame, window_min: float
+    ) -> pd.DataFrame:
+        found["flare_id"] = np.append(flare_ids, np.nan)[found.pop("parent")]
+        return _store(merge, tables, found, reports, merge.since - _MARGIN, window_min)
+
+    def recent(reports: pd.DataFrame) -> pd.DataFrame:
+        return reports[reports["start_time"] >= merge.since - REACH]
+
+    found_cmes = stored(_CMES, *cmes.merged(recent(cme_reports), candidates), cmes.SAME_CME_MIN)
+    found_bursts = stored(
+        _BURSTS, *bursts.merged(recent(burst_reports), candidates), bursts.SAME_BURST_MIN
+    )
+    told = [answers.on_cmes(merge.flares, found_cmes, cmes.watched(cme_reports))]
+    for burst_type in "II", "IV":
+        watched = bursts.watched(merge, burst_reports, burst_type)
+        told.append(answers.on_bursts(merge.flares, found_bursts, burst_type, watched))
+    rows = pd.concat(told, axis=1).dropna(how="all", subset=["has_cme", "type_ii", "type_iv"])
+    merge.replace_flare_rows("adopted_eruptions", rows.reset_index())
+
+
+def _has_no_eruptions(merge: Merge) -> bool:
+    tables = _CMES.records, _CMES.adopted, _BURSTS.records, _BURSTS.adopted, "adopted_eruptions"
+    any_row = " or ".join(f"exists (select 1 from {table})" for table in tables)
+    return not (merge.files["lists_every"].ne("").any() or merge.session.value(f"select {any_row}"))
+
+
+def _columns(record: type[Cme] | type[Burst]) -> str:
+    return ", ".join(name for name in record._fields if name != "note")
+
+
+def _flares(merge: Merge) -> pd.DataFrame:
+    """The flares to choose among, less the positions and regions that a selective list gave.
+
+    Such a list may have picked its flares for their protons, and would pass that on to the links.
+    """
+    columns = ["flare_id", "start_time", "peak_time", "end_time", "peak_flux_wm2", *_POSITION]
+    columns += ["active_region", "in_population", "position_source", "region_source"]
+    flares = merge.flares_from(merge.since - 3 * _MARGIN, columns).copy()
+    populations = dict(merge.session.rows("select source, is_population from catalog_sources"))
+    selective = [name for name, whole in (populations | merge.populations).items() if not whole]
+    flares.loc[flares["position_source"].isin(selective), _POSITION] = np.nan
+    flares["active_region"] = flares["active_region"].mask(flares["region_source"].isin(selective))
+    return flares
+
+
+def _store(
+    merge: Merge,
+    tables: _Tables,
+    found: pd.DataFrame,
+    reports: pd.DataFrame,
+    first: datetime,
+    window_min: float,
+) -> pd.DataFrame:
+    """Give ids to what starts from `first` on, and rewrite it. Superseded records keep their id."""
+    session = merge.session
+    found = found[found["start_time"] >= first]
+    group = found.index.get_indexer(reports["group"])
+    current = pd.DataFrame({"record_id": reports["record_id"], "group": group})[group >= 0]
+    nearby = f"record_id in (select record_id from {tables.records} where start_time >= $1)"
+    members = session.frame(f"select * from {tables.members} where {nearby}", first - _MARGIN)
+    earlier = session.frame(
+        f"select {tables.id}, start_time from {tables.adopted} where start_time >= $1", first
+    ).set_index(tables.id)["start_time"]
+    held = members[members[tables.id].isin(earlier.index)].rename(columns={tables.id: "id"})
+    ids = keep_ids(session, current, found["start_time"], held, earlier, window_min)
+
+    found = found.assign(**{tables.id: ids})
+    session.execute(f"delete from {tables.adopted} where start_time >= $1", first)
+    session.append(tables.adopted, found)
+    session.execute(f"delete from {tables.members} where {nearby}", first - _MARGIN)
+    session.append(tables.members, members[~members["record_id"].isin(current["record_id"])])
+    current[tables.id] = ids[current.pop("group")]
+    session.append(tables.members, current)
+    return found

@@ -1,0 +1,110 @@
+"""NASA CCMC's DONKI CMEs, from 2010: cones fitted in three dimensions, within hours.
+
+Its notes and links name proton events, so they are never read.
+"""
+
+import json
+from collections.abc import Collection
+from dataclasses import replace
+from datetime import timedelta
+from functools import partial
+from typing import Any
+
+from flarecat_catalog.errors import FlarecatError
+from flarecat_catalog.records.cme import Cme
+from flarecat_ingest.reading.options import Options
+from flarecat_ingest.reading.records import Parsed
+from flarecat_ingest.reading.rows import Row, TableLayout
+from flarecat_ingest.reading.tables import Table
+from flarecat_ingest.sources import cdaw, donki
+from flarecat_ingest.sources.base import Source, Traits
+
+URL = "https://ccmc.gsfc.nasa.gov/DONKI-API/get/CME"
+
+_OF_A_CME = ("activityID", "startTime", "cmeAnalyses")
+_OF_AN_ANALYSIS = ("associatedCMEID", "speed", "halfAngle")
+_READ = ("associatedCMEstartTime", *_OF_AN_ANALYSIS[1:], "latitude", "longitude", "submissionTime")
+
+Analysis = dict[str, Any]
+
+
+class _Answers(TableLayout):
+    """The `CME` answer nests each CME's analyses; in `CMEAnalysis` each is a row of its own."""
+
+    @property
+    def plain_names(self) -> set[str]:
+        return TableLayout(self.read_row, _OF_A_CME + _OF_AN_ANALYSIS).plain_names
+
+    def missing_from(self, names: Collection[str]) -> list[str]:
+        layouts = (TableLayout(self.read_row, each) for each in (_OF_A_CME, _OF_AN_ANALYSIS))
+        return min((layout.missing_from(names) for layout in layouts), key=len)
+
+    def parse(self, table: Table, options: Options | None = None) -> Parsed:
+        if not table.columns:
+            return Parsed()
+        if not any(set(table.columns).issuperset(each) for each in (_OF_A_CME, _OF_AN_ANALYSIS)):
+            missing = self.missing_from(table.columns) or _OF_AN_ANALYSIS
+            raise FlarecatError(f"these columns are missing: {', '.join(missing)}")
+        by_cme: dict[object, list[tuple[int, Analysis]]] = {}
+        for line, cells in zip(table.lines, table.rows, strict=True):
+            for each in _analyses(dict(zip(table.columns, cells, strict=False)), line):
+                by_cme.setdefault(each.get("associatedCMEID") or line, []).append((line, each))
+        best = [max(found, key=lambda each: _merit(each[1])) for found in by_cme.values()]
+        flat = replace(
+            table,
+            columns=list(_READ),
+            rows=[[str(analysis.get(name)) for name in _READ] for _, analysis in best],
+            lines=[line for line, _ in best],
+        )
+        parsed = TableLayout(self.read_row, _READ).parse(flat, options)
+        as_given = dict(zip(table.lines, table.rows, strict=True))
+        parsed.raws = ["\t".join(as_given[line]) for line in parsed.lines]
+        return parsed
+
+
+def _analyses(row: dict[str, str], line: int) -> list[Analysis]:
+    """A row's analyses as `CMEAnalysis` gives them. A CME without any gives one with no values."""
+    if "cmeAnalyses" not in row:
+        # Older answers have the time only in the id: 2010-04-03T09:54:00-CME-001.
+        start = row.get("associatedCMEstartTime") or row.get("associatedCMEID", "")[:19]
+        return [row | {"associatedCMEstartTime": start}]
+    try:
+        nested = json.loads(row["cmeAnalyses"] or "null") or [{}]
+        stamp = {"submissionTime": row.get("submissionTime")}
+        cme = {"associatedCMEID": row["activityID"], "associatedCMEstartTime": row["startTime"]}
+        return [stamp | analysis | cme for analysis in nested]
+    except (ValueError, TypeError, KeyError, RecursionError):
+        raise FlarecatError(f"line {line}: cmeAnalyses is not a JSON list of analyses") from None
+
+
+def _merit(analysis: Analysis) -> tuple[object, ...]:
+    """The most accurate; then the leading edge, which CDAW measures, before the shock."""
+    return (
+        str(analysis.get("isMostAccurate")).lower() == "true",
+        analysis.get("featureCode") != "SH",
+        str(analysis.get("submissionTime") or ""),
+        [str(analysis.get(name)).zfill(9) for name in _READ],
+    )
+
+
+def _cme(row: Row) -> Cme:
+    return Cme(
+        row.start("associatedCMEstartTime"),
+        speed_3d_kms=row.between("speed", 1, 10_000),
+        half_angle_deg=row.between("halfAngle", 1, 180),
+        latitude_deg=row.between("latitude", -90, 90),
+        longitude_deg=row.between("longitude", -180, 180),
+        published_at=row.time("submissionTime"),
+        note=row.notes.text(),
+    )
+
+
+SOURCE = Source(
+    "donki-cme",
+    partial(donki.monthly_parts, URL),
+    _Answers(_cme, _OF_A_CME),
+    version=1,
+    traits=Traits(lists_every="cme", lists_every_since=2021, entered_within_hours=24),
+    follows=cdaw.SOURCE,
+    stale_after=timedelta(days=2),
+)
