@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 
-.PHONY: demo demo-lowest test lint docs benchmark
+.PHONY: demo demo-lowest test lint docs schema benchmark
 
 demo: $(VENV)/.installed
 	$(BIN)/flarecat demo
@@ -26,6 +26,9 @@ lint: $(VENV)/.installed-lint
 
 docs: $(VENV)/.installed
 	$(BIN)/python -m docs.generate
+
+schema: $(VENV)/.installed
+	$(BIN)/python -m flarecat_migrations.snapshot
 
 benchmark: $(VENV)/.installed-benchmark
 	$(BIN)/python -m benchmarks.commands $(ARGS)

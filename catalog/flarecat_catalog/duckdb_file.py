@@ -126,6 +126,8 @@ def draft_of(path: Path) -> Iterator[Path]:
 
     path = path.resolve()
     draft = path.with_name(f".{path.name}.draft")
+    if path.is_dir():
+        raise FlarecatError(f"{path} is a folder, not a catalogue file")
     if not path.parent.is_dir():
         raise FlarecatError(f"{path}: the folder {path.parent} does not exist")
     if not may_replace(path):

@@ -3,6 +3,7 @@
 import shutil
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -48,18 +49,26 @@ def writing(db: Database = None) -> Iterator[Session]:
     Other writers wait meanwhile, so compute first and write last.
     """
     place = locate(db)
-    with _explained(place):
+    with _explained(place), ExitStack() as stack:
+        target = place
         if isinstance(place, Server):
             from flarecat_catalog import postgres
 
-            _bring_up_to_date(place, place)
-            with postgres.transaction(place, read_only=False) as session:
-                yield session
+            transaction = partial(postgres.transaction, place, read_only=False)
         else:
-            with duckdb_file.draft_of(place) as draft:
-                _bring_up_to_date(draft, place)
-                with duckdb_file.write(draft) as session:
-                    yield session
+            target = draft = stack.enter_context(duckdb_file.draft_of(place))
+            transaction = partial(duckdb_file.write, draft)
+        with transaction() as session:
+            revision = _revision(session, place)
+            is_new_file = revision is None and isinstance(place, Path)
+            if revision == REVISIONS[-1] or (is_new_file and _create_from_snapshot(session)):
+                yield session
+                return
+        from flarecat_catalog.migrate import upgrade
+
+        upgrade(target)
+        with transaction() as session:
+            yield session
 
 
 def exists(db: Database = None) -> bool:
@@ -82,13 +91,15 @@ def _upgraded(db: Database, place: Path | Server) -> Iterator[Database]:
         yield db
 
 
-def _bring_up_to_date(target: Path | Server, shown_as: Path | Server) -> None:
-    with _open_read_only(target) as session:
-        revision = _revision(session, shown_as)
-    if revision != REVISIONS[-1]:
-        from flarecat_catalog.migrate import upgrade
+def _create_from_snapshot(session: Session) -> bool:
+    from flarecat_catalog.views import VIEWS
+    from flarecat_migrations.snapshot import tables_sql
 
-        upgrade(target)
+    if (tables := tables_sql()) is None:
+        return False
+    session.execute(tables + ";".join(f"create view {view.name} as {view.sql}\n" for view in VIEWS))
+    session.insert("alembic_version", version_num=REVISIONS[-1])
+    return True
 
 
 def _open_read_only(place: Path | Server) -> AbstractContextManager[Session]:

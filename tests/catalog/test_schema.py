@@ -10,6 +10,7 @@ from alembic.script import ScriptDirectory
 import flarecat
 from flarecat_catalog import store
 from flarecat_catalog.errors import FlarecatError
+from flarecat_migrations import snapshot
 from tests.conftest import ROOT
 from tests.lists import column, content, rows
 
@@ -25,6 +26,24 @@ def alembic(db, *args, root=ROOT):
 def test_the_listed_revisions_are_alembics():
     scripts = ScriptDirectory(str(ROOT / "migrations/flarecat_migrations")).walk_revisions()
     assert tuple(script.revision for script in scripts)[::-1] == store.REVISIONS
+
+
+def test_the_snapshot_of_the_tables_is_up_to_date():
+    assert snapshot.SNAPSHOT.read_text() == snapshot.tables_sql_by_migrating(), "run `make schema`"
+
+
+def test_a_new_file_is_the_same_from_the_snapshot_as_from_the_migrations(tmp_path, monkeypatch):
+    monkeypatch.setattr(snapshot, "SNAPSHOT", tmp_path / "tables.sql")
+    schemas = []
+    for name, text in ("fresh", snapshot.tables_sql_by_migrating()), ("stale", "drop table x"):
+        snapshot.SNAPSHOT.write_text(text)
+        with store.writing(name) as session:
+            schemas.append(
+                session.rows("select * from information_schema.columns order by all")
+                + session.rows("select sql from sqlite_master order by all")
+                + session.rows("select * from alembic_version")
+            )
+    assert schemas[0] == schemas[1]
 
 
 def test_models_match_the_migrations_which_run_both_ways(db):
