@@ -4,9 +4,20 @@ import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
-from typer import Argument, BadParameter, Exit, Option
+from typer import Argument, Exit, Option
 
-from flarecat.options import Cache, Db, Jobs, Mirror, Since, Until, Verbose
+from flarecat.options import (
+    Cache,
+    ColumnMap,
+    DateOrder,
+    Db,
+    Jobs,
+    Mirror,
+    Since,
+    Until,
+    Verbose,
+    column_map,
+)
 from flarecat_catalog.progress import log
 
 LightCurves = Annotated[
@@ -27,15 +38,13 @@ def derive(
         str | None,
         Option(metavar="SQL", help='Only these flares, such as "peak_flux_wm2 >= 1e-5".'),
     ] = None,
-    map: Annotated[
-        list[str] | None,
-        Option(metavar="THEIRS=OURS", help="Say what a file's column holds. May be repeated."),
-    ] = None,
+    map: ColumnMap = None,
     satellite: Annotated[
         int | None, Option(metavar="N", help="The GOES number, for files that do not give it.")
     ] = None,
-    date_order: Annotated[
-        Literal["dmy", "mdy", "ymd"] | None, Option(help="For dates such as 01/02/2024.")
+    date_order: DateOrder = None,
+    time_zone: Annotated[
+        str | None, Option(metavar="ZONE", help="Of a table's times, as UTC+9. Default: UTC.")
     ] = None,
     scale: Annotated[
         Literal["true", "operational"] | None,
@@ -54,8 +63,6 @@ def derive(
     """
     from flarecat_ingest.xrs.derive import derive
 
-    if not all("=" in pair for pair in map or ()):
-        raise BadParameter("write it as THEIRS=OURS", param_hint="--map")
     summary = derive(
         files or (),
         db=db,
@@ -64,9 +71,10 @@ def derive(
         since=since,
         until=until,
         where=where,
-        columns=dict(pair.rsplit("=", 1) for pair in map or ()),
+        columns=column_map(map),
         satellite=satellite,
         date_order=date_order,
+        time_zone=time_zone,
         scale=scale,
         jobs=jobs,
         response=response,

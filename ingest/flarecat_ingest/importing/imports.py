@@ -67,7 +67,17 @@ def import_files(
     if curves:
         from flarecat_ingest.xrs.derive import derive
 
-        log.info("%s", derive(curves, db=db, mirror=mirror, date_order=date_order, scale=scale))
+        log.info(
+            "%s",
+            derive(
+                curves,
+                db=db,
+                mirror=mirror,
+                date_order=date_order,
+                time_zone=time_zone,
+                scale=scale,
+            ),
+        )
     return imported
 
 

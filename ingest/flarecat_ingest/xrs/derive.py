@@ -48,6 +48,7 @@ def derive(
     columns: Mapping[str, str] | None = None,
     satellite: int | None = None,
     date_order: str | None = None,
+    time_zone: str | None = None,
     scale: str | None = None,
     jobs: int | None = None,
     response: FilePath | None = None,
@@ -56,13 +57,14 @@ def derive(
 
     `since` and `until` bound the flares' starts, and the day `until` is included. `where` is an SQL
     condition on `flares`. For files that do not say so themselves, `columns` maps their column
-    names to ours, `satellite` is the GOES number, `date_order` is dmy, mdy or ymd, and `scale` is
-    true or operational. `response` is a copy of SolarSoft's response file.
+    names to ours, `satellite` is the GOES number, `date_order` is dmy, mdy, ymd or mjd, `time_zone`
+    is that of a table's times, and `scale` is true or operational.
+    `response` is a copy of SolarSoft's response file.
     """
     paths, jobs = as_paths(path.absolute() for path in as_paths(files)), jobs or -1
-    options = ReadOptions(dict(columns or {}), satellite, date_order, scale)
+    options = ReadOptions(dict(columns or {}), satellite, date_order, scale, time_zone)
     if options != NO_OPTIONS and not paths:
-        raise UsageError("--map, --satellite, --date-order and --scale describe files; name some")
+        raise UsageError("--map, --satellite and the like describe light-curve files; name some")
     stored = StoredAttempts(db, *period(since, until), where)
     downloader = Downloader(mirror, cache)
     tables = load_response(response, downloader)

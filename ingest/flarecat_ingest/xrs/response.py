@@ -24,13 +24,14 @@ RECHECK_AFTER = timedelta(days=30)
 # Up to here the response goes with the fluxes as recorded, and later with the true ones.
 LAST_RESPONSE_AS_RECORDED = 7
 
-# The last axis of a table.
-RATIO, TEMPERATURE_MK, LONG_FLUX_PER_EM = range(3)
+# The last axis of a table. A segment runs from a LOW to a HIGH ratio of short to long flux. Along
+# it, T in MK and the long FLUX per unit of EM go linearly from their values at LOW.
+LOW, HIGH, T, T_SLOPE, FLUX, FLUX_SLOPE = range(6)
 
 
 @dataclass(frozen=True)
 class Response:
-    """For each satellite, a table indexed by `LightCurve.detectors`, grid point and quantity."""
+    """For each satellite, a table indexed by `LightCurve.detectors`, segment and quantity."""
 
     tables: dict[int, Floats] = field(repr=False)
     sha256: str
@@ -78,10 +79,19 @@ def _tables(path: Path) -> dict[int, Floats]:
                 short, long = short / OPERATIONAL_SHORT, long / OPERATIONAL_LONG
             per_em = long * 10 ** (49 - float(row["ALOG10EM"]))
             table = np.column_stack([short / long, temperature, per_em])
-            rising = len(table) > 1 and (np.diff(table[:, :LONG_FLUX_PER_EM], axis=0) > 0).all()
+            rising = len(table) > 1 and (np.diff(table[:, :2], axis=0) > 0).all()
             if not (rising and np.isfinite(table).all() and (table > 0).all()):
                 raise ValueError(f"the flux ratio of GOES-{row['SAT']} does not rise with T")
+            table = _segments(*table.T)
             # Up to GOES-15 one row serves, for there is one detector a channel.
             by_detectors = tables.setdefault(int(row["SAT"]), np.stack([table] * 4))
             by_detectors[int(row["A_PRIM"] == 2) + 2 * int(row["B_PRIM"] == 2)] = table
     return tables
+
+
+def _segments(ratio: Floats, temperature: Floats, flux: Floats) -> Floats:
+    """Those between the grid's points, and one beyond each end, where T is 0 or infinite."""
+    t_slope, flux_slope = (np.diff(values) / np.diff(ratio) for values in (temperature, flux))
+    inside = np.c_[ratio[:-1], ratio[1:], temperature[:-1], t_slope, flux[:-1], flux_slope]
+    colder, hotter = [0, ratio[0], 0, 0, np.nan, 0], [ratio[-1], np.inf, np.inf, 0, np.nan, 0]
+    return np.ascontiguousarray(np.vstack([colder, inside, hotter]))

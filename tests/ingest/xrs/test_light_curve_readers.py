@@ -67,6 +67,11 @@ WRITERS = {
     ),
     "swpc list": lambda path: path.write_text(made.swpc_list(FRAME)),
     "ngdc csv": lambda path: path.write_text(made.ngdc_csv(FRAME)),
+    "a zone in the heading": lambda path: (
+        TABLE.assign(time=TABLE.time + pd.Timedelta("9h"))
+        .rename(columns={"time": "Time (JST)"})
+        .to_parquet(path)
+    ),
     "exponents": lambda path: TABLE.assign(satellite="1.6E+01").to_csv(path),
     "time as the index": lambda path: TABLE.set_index("time").rename_axis(None).to_csv(path),
     "date and time apart": lambda path: TABLE.assign(

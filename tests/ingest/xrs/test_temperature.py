@@ -9,7 +9,7 @@ from flarecat_catalog.errors import FlarecatError
 from flarecat_ingest.xrs.curve import make_curve
 from flarecat_ingest.xrs.readers import read_light_curves
 from flarecat_ingest.xrs.response import read_response
-from flarecat_ingest.xrs.temperature import temperature_em
+from flarecat_ingest.xrs.temperature import survey_backgrounds, temperature_em
 from tests.ingest.xrs import made
 
 
@@ -29,6 +29,22 @@ def test_each_sample_uses_the_row_of_its_own_detectors(response):
     short, long = made.fluxes_of(np.full(4, 15.0), 1.0)
     short[[1, 3]] *= made.SECOND_DETECTOR_GAIN
     assert invert(response, short, long, detectors=[0, 1, 2, 3])[0] == pytest.approx(15, rel=2e-3)
+
+
+@given(st.integers(0, 1000), st.integers(1, 130))
+def test_the_survey_agrees_with_one_background_at_a_time(response, seed, count):
+    rng = np.random.default_rng(seed)
+    fluxes = made.fluxes_of(rng.uniform(1.5, 60, 30), rng.uniform(0.5, 1, 30))
+    curve = make_curve(16, "made", 1 + np.arange(30), *fluxes, detectors=rng.integers(4, size=30))
+    backgrounds = rng.uniform(0, 0.3, (count, 2)) * np.min(fluxes, axis=1)
+    table = response.table_for(curve)
+    surveyed = survey_backgrounds(curve, table, backgrounds, 10).T
+    for found, background in zip(surveyed, backgrounds, strict=True):
+        t, em = temperature_em(curve, table, *background)
+        peaks = t[t > 10].max(initial=0), em[t > 10].max(initial=0)
+        assert tuple(found[2:]) == ((np.diff(em) > 0).sum(), *peaks)
+        if not np.isnan(t).any():
+            assert tuple(found[:2]) == (t.min(), (np.diff(t) > 0).sum())
 
 
 def test_a_ratio_outside_the_table_is_no_measurement(response):

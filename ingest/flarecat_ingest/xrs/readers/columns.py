@@ -7,7 +7,7 @@ from flarecat_ingest.reading.tables import plain_name
 
 # Ours first, then SunPy's, NCEI's, NGDC's, SWPC's and SolarSoft's.
 SPELLINGS = {
-    "time": "time time_tag timestamp datetime time_utc utc hhmm time_at_center_of_bin",
+    "time": "time time_tag timestamp datetime time_utc time_ut utc hhmm time_at_center_of_bin",
     "short": "short_flux_wm2 short_flux xrsa xrsa_flux a_flux a_avg xs short 0.5-4.0A",
     "long": "long_flux_wm2 long_flux xrsb xrsb_flux b_flux b_avg xl long 1.0-8.0A",
     "short_flag": "short_flag a_qual_flag",

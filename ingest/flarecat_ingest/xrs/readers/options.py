@@ -2,12 +2,14 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field
+from datetime import tzinfo
 from pathlib import Path
 
 from flarecat_catalog.errors import UsageError
 from flarecat_catalog.scale import FIRST_TRUE_SCALE_SATELLITE
+from flarecat_ingest.reading import zones
 from flarecat_ingest.xrs.readers.columns import role_of
 
 _SATELLITE = re.compile(r"(?<![a-z])(?:g(?:oes)?[ _-]?(\d\d?)(?!\d)|go(\d\d)\d{6})", re.IGNORECASE)
@@ -19,6 +21,7 @@ class ReadOptions:
     satellite: int | None = None
     date_order: str | None = None
     scale: str | None = None
+    time_zone: str | None = None
 
     def __post_init__(self) -> None:
         if self.scale not in (None, "true", "operational"):
@@ -51,6 +54,9 @@ class ReadOptions:
             "neither its content nor its name (as in xrs_g16.csv) gives the satellite; "
             "give --satellite"
         )
+
+    def zone_of(self, headings: Iterable[str], title: str = "") -> tzinfo:
+        return zones.time_zone(self.time_zone or zones.zone_named_in(headings, title))
 
     def is_operational(self, satellite: int, format_is_operational: bool) -> bool:
         """Whether a file's fluxes need converting to the true scale."""

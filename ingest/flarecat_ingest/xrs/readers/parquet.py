@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from datetime import UTC
 from pathlib import Path
 
 import numpy as np
@@ -31,7 +32,7 @@ def read(path: Path, options: ReadOptions, spans: Floats | None) -> Iterator[Lig
         header = Table(schema.names, [], [])
         positions = find_columns(schema.names, header.positions_of(options.columns))
         columns = {role: schema[position] for role, position in positions.items()}
-        if not _is_typed(columns):
+        if not _is_typed(columns) or options.zone_of([columns["time"].name]) is not UTC:
             yield from table.read(path, options, spans)
             return
         unpacked = (meta.row_group(n).total_byte_size for n in range(meta.num_row_groups))

@@ -32,7 +32,10 @@ def read(path: Path, options: ReadOptions, _spans: Floats | None) -> Iterator[Li
     cells = _cells(table, positions)
     fluxes = [cell for role in ("short", "long", "flux") for cell in cells.get(role, ())]
     read_number = fields.NumberReader(fluxes, default_mark=table.decimal_mark)
-    read_time = times.TimeReader(cells["time"], options.date_order)
+    heading = names[positions["time"]]
+    zone = options.zone_of([heading, table.units.get(heading, "")], table.preamble)
+    order = options.date_order or ("mjd" if plain_name(heading) == "mjd" else None)
+    read_time = times.TimeReader(cells["time"], order, zone)
     readers = {
         "time": lambda cell: (read_time(cell) - EPOCH).total_seconds(),
         "satellite": _satellite,
