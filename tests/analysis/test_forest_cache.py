@@ -30,7 +30,7 @@ FIT_OTHER_TYPES = (
     ".fit(rows, labels, np.ones(50, np.float32)).predict(rows[:1].astype(int)); "
     "RareForestClassifier().fit(rows[:, :1], labels).predict(rows[:, :1])"
 )
-DRAW = "Bootstrap(np.ones(5, int)).draw(np.ones(1, np.uint64))"
+DRAW = "Bootstrap(np.ones(5, int), np.zeros(5, np.uint32)).draw(np.ones(1, np.uint64))"
 
 
 @pytest.fixture

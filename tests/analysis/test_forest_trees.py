@@ -9,7 +9,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from flarecat_analysis.forest import RareForestClassifier
 from flarecat_analysis.forest.bootstrap import Bootstrap
-from flarecat_analysis.forest.coding import code_training_set
+from flarecat_analysis.forest.coding import code_training_set, whole_weights
 from flarecat_analysis.forest.growth import Limits, grow_trees
 from flarecat_analysis.forest.kernels import LEAF
 from flarecat_analysis.forest.pruning import finish_trees
@@ -148,9 +148,11 @@ def test_importances_and_unseen_rows_match_scikit_learn():
 @pytest.mark.parametrize("alpha", [0.001, 0.005, 0.02])
 def test_leaving_nodes_ungrown_gives_the_same_pruned_trees(alpha):
     rows, labels, weights = awkward_data(3, 1_000, 0.2)
-    data = code_training_set(rows, labels, labels, weights, len(rows))
+    data = code_training_set(rows, labels, labels, *whole_weights(weights, labels, len(rows)))
     seeds = np.arange(50, dtype=np.uint64)
-    counts = Bootstrap(np.ones(len(rows), np.int64)).draw(seeds + np.uint64(100))
+    counts = Bootstrap(np.ones(len(rows), np.int64), np.arange(len(rows), dtype=np.uint32)).draw(
+        seeds + np.uint64(100)
+    )
     full, spared = (grow_trees(data, Limits(2, 0.0, a), counts, seeds) for a in (0.0, alpha))
     assert len(spared[0]) < len(full[0])
     full, spared = (finish_trees(*grown, rows.shape[1], alpha) for grown in (full, spared))
@@ -190,7 +192,9 @@ def test_a_very_deep_tree_is_grown_and_followed():
 def test_the_bootstrap_is_multinomial(copies):
     copies = np.array(copies)
     total, shares = copies.sum(), copies / copies.sum()
-    counts = Bootstrap(copies).draw(np.arange(40_000, dtype=np.uint64))
+    counts = Bootstrap(copies, np.arange(len(copies), dtype=np.uint32)).draw(
+        np.arange(40_000, dtype=np.uint64)
+    )
     assert (counts.sum(axis=1) == total).all()
     random = np.random.default_rng(0)
     # Each row, and the first half together, is binomial: so its jittered quantile is uniform.

@@ -3,6 +3,7 @@
 from typing import ClassVar
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, assert_all_finite, column_or_1d
@@ -35,7 +36,7 @@ class BinaryClassifier(ClassifierMixin, BaseEstimator):
             target = column_or_1d(y, warn=True)
             assert_all_finite(target, input_name="y")
             check_classification_targets(target)
-        classes = np.unique(target)
+        classes = np.sort(pd.unique(target))
         if len(classes) > 2:
             raise ValueError(
                 f"Only binary classification is supported; y has {len(classes)} classes."

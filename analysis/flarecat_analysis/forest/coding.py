@@ -21,22 +21,33 @@ class TrainingSet(NamedTuple):
     units: tuple[float, float]  # of the common and the rare class
 
 
+def whole_weights(
+    weights: np.ndarray, is_rare: np.ndarray, draws: int
+) -> tuple[np.ndarray, tuple[float, float]]:
+    """Positive weights as integers, and the unit of the common and of the rare class.
+
+    A class's heaviest row gets the most units with which no sum of `draws` weights can overflow.
+    """
+    common, rare = (float(weights.max(where=side, initial=0)) for side in (~is_rare, is_rare))
+    whole = weights / np.where(is_rare, rare, common) * 2.0 ** (62 - draws.bit_length())
+    return whole.clip(1).astype(np.int64), (common / max(common, rare), rare / max(common, rare))
+
+
 def code_training_set(
-    rows: np.ndarray, is_rare: np.ndarray, is_anchor: np.ndarray, weights: np.ndarray, draws: int
+    rows: np.ndarray,
+    is_rare: np.ndarray,
+    is_anchor: np.ndarray,
+    weights: np.ndarray,
+    units: tuple[float, float],
 ) -> TrainingSet:
-    """Code the features by the anchor rows' values, and the positive weights as integers."""
+    """Code the features by the anchor rows' values. The weights are those of `whole_weights`."""
     columns = np.require(rows.T, requirements=["C", "W"])  # One array type, one compilation.
     slots = np.empty(columns.shape, np.uint32)
     code_counts = np.empty(len(columns), np.int64)
     anchors = columns.compress(is_anchor, axis=1)
     anchors.sort()
     _fill_slots(columns, is_rare, anchors, np.empty(anchors.shape[1] + 1), slots, code_counts)
-
-    # A class's heaviest row gets the most units with which no sum of draws can overflow.
-    common, rare = (float(weights[side].max(initial=0)) for side in (~is_rare, is_rare))
-    whole = weights / np.where(is_rare, rare, common) * 2.0 ** (62 - draws.bit_length())
-    units = (common / max(common, rare), rare / max(common, rare))
-    return TrainingSet(columns, slots, code_counts, is_rare, whole.clip(1).astype(np.int64), units)
+    return TrainingSet(columns, slots, code_counts, is_rare, weights, units)
 
 
 @kernel

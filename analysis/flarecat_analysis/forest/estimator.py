@@ -14,7 +14,8 @@ from sklearn.utils.class_weight import compute_class_weight
 
 from flarecat_analysis.forest.base import BinaryClassifier, mean_importances
 from flarecat_analysis.forest.bootstrap import Bootstrap
-from flarecat_analysis.forest.coding import TrainingSet, code_training_set
+from flarecat_analysis.forest.coding import TrainingSet, code_training_set, whole_weights
+from flarecat_analysis.forest.duplicates import distinct_rows
 from flarecat_analysis.forest.growth import Limits, grow_trees
 from flarecat_analysis.forest.parameters import (
     CLASS_WEIGHT,
@@ -27,6 +28,7 @@ from flarecat_analysis.forest.parameters import (
     one_of,
 )
 from flarecat_analysis.forest.pruning import Trees, finish_trees, join_trees
+from flarecat_analysis.forest.reuse import grown_once
 from flarecat_analysis.forest.voting import BLOCK_ROWS, sum_rare_shares
 
 BATCH_CELLS = 2**18  # trees times rows in one call of the kernels
@@ -102,11 +104,7 @@ class RareForestClassifier(BinaryClassifier):
             rows, labels, weights, copies = rows[kept], labels[kept], weights[kept], copies[kept]
 
         self._rare_label = int(2 * labels.sum() <= len(labels))
-        is_rare = labels == self._rare_label
-        # The best cut lies beside a rare row, unless a least leaf weight forbids that one.
-        is_anchor = is_rare | (self.min_weight_fraction_leaf > 0)
-        data = code_training_set(rows, is_rare, is_anchor, weights, int(copies.sum()))
-        self.trees_ = self._grow(data, copies)
+        self.trees_ = self._trees(rows, labels == self._rare_label, weights, copies)
         self.mean_depth_ = float(self.trees_.depths.mean())
         self.mean_leaves_ = float((self.trees_.sizes.mean() + 1) / 2)
         self.feature_importances_ = mean_importances(self.trees_.risk_removed)
@@ -115,8 +113,10 @@ class RareForestClassifier(BinaryClassifier):
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
         """The mean over the trees of each class's share of the weight in the row's leaf."""
         rows = self._test_rows(X)
-        blocks = [rows[start : start + BLOCK_ROWS] for start in range(0, len(rows), BLOCK_ROWS)]
-        rare = np.concatenate(self._map(lambda block: sum_rare_shares(self.trees_, block), blocks))
+        firsts, groups = distinct_rows(rows, np.zeros(len(rows), np.int64))
+        blocks = np.split(rows.take(firsts, 0), range(BLOCK_ROWS, len(firsts), BLOCK_ROWS))
+        votes = self._map(lambda block: sum_rare_shares(self.trees_, block), blocks)
+        rare = np.concatenate(votes)[groups]
         n_trees = len(self.trees_.sizes)
         sums = [n_trees - rare, rare] if self._rare_label else [rare, n_trees - rare]
         return np.column_stack(sums) / n_trees
@@ -132,27 +132,46 @@ class RareForestClassifier(BinaryClassifier):
             raise ValueError(f"Class weights must be finite and not negative: {self.class_weight}.")
         return given
 
-    def _grow(self, data: TrainingSet, copies: np.ndarray) -> Trees:
-        n_features, n_rows = data.columns.shape
-        alpha = float(self.ccp_alpha)
-        # The slack lets a leaf of just the least weight pass, however its share is rounded.
-        least_share = float(self.min_weight_fraction_leaf) * (1 - 1e-12)
-        limits = Limits(self._features_per_split(), least_share, alpha)
-        bootstrap = Bootstrap(copies) if self.bootstrap else None
-
-        def grow_batch(seeds: np.ndarray) -> Trees:
-            if bootstrap:
-                counts = bootstrap.draw(seeds[:, 0].copy())
-            else:
-                counts = np.tile(copies.astype(np.uint32), (len(seeds), 1))
-            nodes, sizes = grow_trees(data, limits, counts, seeds[:, 1].copy())
-            return finish_trees(nodes, sizes, n_features, alpha)
-
+    def _trees(
+        self, rows: np.ndarray, is_rare: np.ndarray, weights: np.ndarray, copies: np.ndarray
+    ) -> Trees:
         random = check_random_state(self.random_state)
         seeds = random.randint(2**64, size=(self.n_estimators, 2), dtype=np.uint64)
-        wanted = max(len(seeds) * n_rows // BATCH_CELLS, effective_n_jobs(self.n_jobs))
-        batches = self._map(grow_batch, np.array_split(seeds, min(wanted, len(seeds))))
-        return join_trees(batches)
+        whole, units = whole_weights(weights, is_rare, int(copies.sum()))
+        tags = 2 * whole + is_rare
+        # The slack lets a leaf of just the least weight pass, however its share is rounded.
+        least_share = float(self.min_weight_fraction_leaf) * (1 - 1e-12)
+        limits = Limits(self._features_per_split(), least_share, float(self.ccp_alpha))
+
+        def grow() -> Trees:
+            firsts, groups = distinct_rows(rows, tags)
+            rare = is_rare[firsts]
+            # The best cut lies beside a rare row, unless a least leaf weight forbids that one.
+            is_anchor = rare | (least_share > 0)
+            data = code_training_set(rows.take(firsts, 0), rare, is_anchor, whole[firsts], units)
+            return self._grow(data, limits, seeds, Bootstrap(copies, groups))
+
+        settings = rows.shape, units, limits._replace(alpha=0), self.bootstrap
+        return grown_once(grow, limits.alpha, (rows, tags, copies, seeds), settings)
+
+    def _grow(
+        self, data: TrainingSet, limits: Limits, seeds: np.ndarray, bootstrap: Bootstrap
+    ) -> Trees:
+        n_features, n_rows = data.columns.shape
+
+        def grow_batch(seeds: np.ndarray) -> Trees:
+            if self.bootstrap:
+                counts = bootstrap.draw(seeds[:, 0].copy())
+            else:
+                counts = np.tile(bootstrap.every_copy(), (len(seeds), 1))
+            nodes, sizes = grow_trees(data, limits, counts, seeds[:, 1].copy())
+            return finish_trees(nodes, sizes, n_features, limits.alpha)
+
+        wanted = max(len(seeds) * n_rows // BATCH_CELLS, self._threads())
+        return join_trees(self._map(grow_batch, np.array_split(seeds, min(wanted, len(seeds)))))
+
+    def _threads(self) -> int:
+        return 1 if self.n_jobs is None else effective_n_jobs(self.n_jobs)
 
     def _features_per_split(self) -> int:
         available = self.n_features_in_
@@ -169,7 +188,7 @@ class RareForestClassifier(BinaryClassifier):
                 return max(1, int(float(share) * available))
 
     def _map(self, function: Callable[[Any], Any], parts: Sequence[Any]) -> list[Any]:
-        threads = min(effective_n_jobs(self.n_jobs), len(parts))
+        threads = min(self._threads(), len(parts))
         if threads == 1:
             return [function(part) for part in parts]
         with ThreadPoolExecutor(threads) as pool:

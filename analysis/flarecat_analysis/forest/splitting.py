@@ -10,11 +10,12 @@ import numpy as np
 
 from flarecat_analysis.forest.kernels import LEAF, ONE, helper, lowest_bit, random_below
 
-SIX, LOW_SIX = np.uint64(6), np.uint64(63)
+TWO, SIX, LOW_SIX = np.uint64(2), np.uint64(6), np.uint64(63)
 TOGETHER = 3  # features counted in one pass over a node's rows
 
 Pair = tuple[int, int]
 Units = tuple[float, float]
+Cut = tuple[float, int, Pair]  # its gain, the last code on its left, and the left's weights
 
 
 class Search(NamedTuple):
@@ -70,8 +71,13 @@ def best_split(
         _count(search, group, rows)
         for index in range(len(group)):
             feature, histogram = group[index], search.histograms[index]
-            _mark_used_codes(search, feature, histogram, rows)
-            varies, gain, code, left = _best_cut(search, histogram, totals, units, best_gain)
+            codes = search.code_counts[feature]
+            if len(rows) < codes // 16 or search.min_leaf_share > 0:
+                _mark_used_codes(search, feature, rows)
+                varies, cut = _best_used_cut(search, histogram, totals, units, best_gain)
+            else:
+                varies, cut = _best_rare_cut(histogram[: 2 * codes], totals, units, best_gain)
+            gain, code, left = cut
             any_varies |= varies
             if gain > best_gain:
                 best_gain, best = gain, (feature, code, left)
@@ -98,30 +104,47 @@ def _count(search: Search, group: np.ndarray, rows: np.ndarray) -> None:
 
 
 @helper
-def _mark_used_codes(search: Search, feature: int, histogram: np.ndarray, rows: np.ndarray) -> None:
-    """From the rows or from the histogram, whichever is shorter."""
-    slots, used_codes, used_words = search.slots[feature], search.used_codes, search.used_words
-    if len(rows) < search.code_counts[feature] // 4:
-        for row in rows:
-            code = slots[row] >> ONE
-            word = code >> SIX
-            used_codes[word] |= ONE << (code & LOW_SIX)
-            used_words[word >> SIX] |= ONE << (word & LOW_SIX)
-        return
-    for index in range(search.code_counts[feature] // 64 + 1):
-        bins, bits = histogram[2 * 64 * index :], np.uint64(0)
-        for bit in range(64):
-            bits |= np.uint64((bins[2 * bit] | bins[2 * bit + 1]) != 0) << np.uint64(bit)
-        used_codes[index] = bits
-        used_words[index // 64] |= ONE << np.uint64(index % 64)
+def _best_rare_cut(
+    histogram: np.ndarray, totals: Pair, units: Units, gain_to_beat: float
+) -> tuple[bool, Cut]:
+    """Walk up every code, clearing it, and weigh the cuts on either side of the node's rare rows.
+
+    Also says whether the feature varies within the node.
+    """
+    best, varies = (gain_to_beat, 0, (0, 0)), True
+    common = rare = 0
+    for anchor in range(len(histogram) // 4):
+        slot = np.uint64(4 * anchor)
+        common += histogram[slot]
+        common_here, rare_here = histogram[slot + TWO], histogram[slot + TWO + ONE]
+        histogram[slot] = histogram[slot + TWO] = 0
+        if rare_here:
+            histogram[slot + TWO + ONE] = 0
+            varies = common_here < totals[0] or rare_here < totals[1]
+            best = _better(best, 2 * anchor, (common, rare), totals, units, 0.0)
+            rare += rare_here
+            best = _better(best, 2 * anchor + 1, (common + common_here, rare), totals, units, 0.0)
+        common += common_here
+    histogram[-2] = 0
+    return varies, best
 
 
 @helper
-def _best_cut(
+def _mark_used_codes(search: Search, feature: int, rows: np.ndarray) -> None:
+    slots, used_codes, used_words = search.slots[feature], search.used_codes, search.used_words
+    for row in rows:
+        code = slots[row] >> ONE
+        word = code >> SIX
+        used_codes[word] |= ONE << (code & LOW_SIX)
+        used_words[word >> SIX] |= ONE << (word & LOW_SIX)
+
+
+@helper
+def _best_used_cut(
     search: Search, histogram: np.ndarray, totals: Pair, units: Units, gain_to_beat: float
-) -> tuple[bool, float, int, Pair]:
-    """Walk up the used codes, clearing them, and weigh a cut after each."""
-    best_gain, best_code, best_left = gain_to_beat, 0, (0, 0)
+) -> tuple[bool, Cut]:
+    """The same from the marked codes alone, with a cut after each: quicker for a small node."""
+    best = (gain_to_beat, 0, (0, 0))
     common = rare = used = 0
     for group in range(len(search.used_words)):
         words, search.used_words[group] = search.used_words[group], 0
@@ -137,11 +160,20 @@ def _best_cut(
                 rare += histogram[slot + ONE]
                 histogram[slot] = histogram[slot + ONE] = 0
                 used += 1
-                a, b = common * units[0], rare * units[1]
-                c, d = (totals[0] - common) * units[0], (totals[1] - rare) * units[1]
-                # Within one node, the fall in Gini impurity is proportional to above / below.
-                above, below = (a * d - b * c) ** 2, (a + b) * (c + d)
-                if above > best_gain * below and min(a + b, c + d) >= search.min_leaf_share:
-                    best_gain, best_left = above / below, (common, rare)
-                    best_code = int(np.int64(code))
-    return used > 1, best_gain, best_code, best_left
+                last = int(np.int64(code))
+                best = _better(best, last, (common, rare), totals, units, search.min_leaf_share)
+    return used > 1, best
+
+
+@helper
+def _better(
+    best: Cut, code: int, left: Pair, totals: Pair, units: Units, min_leaf_share: float
+) -> Cut:
+    """The cut after `code`, if it beats `best`."""
+    a, b = left[0] * units[0], left[1] * units[1]
+    c, d = (totals[0] - left[0]) * units[0], (totals[1] - left[1]) * units[1]
+    # Within one node, the fall in Gini impurity is proportional to above / below.
+    above, below = (a * d - b * c) ** 2, (a + b) * (c + d)
+    if above > best[0] * below and min(a + b, c + d) >= min_leaf_share:
+        return above / below, code, left
+    return best

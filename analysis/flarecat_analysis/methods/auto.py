@@ -102,9 +102,11 @@ def suitable_candidates(
     """For so many rows of each class: the linear candidates, of which one is used, and the rest."""
     linear: dict[str, Any] = {"logistic": candidates.Logistic()}
     if commoner >= IMBALANCED_RATIO * rarer:
-        solver = "newton-cholesky" if columns <= candidates.MOST_DIMENSIONS else "liblinear"
+        solver = "newton-cholesky" if columns <= candidates.MOST_DIMENSIONS else "lbfgs"
         for sampler in ["random-under", "smote"][: 1 + (rarer >= RARE_FOR_SMOTE)]:
-            sampled = make_method(sampler).set_params(learner=LogisticRegression(solver=solver))
+            sampled = make_method(sampler).set_params(
+                learner=LogisticRegression(solver=solver, max_iter=500)
+            )
             linear[f"{sampler}+logistic"] = candidates.CrossValidated(
                 sampled, folds=3, most_rows=2000
             )

@@ -25,10 +25,12 @@ def fit_method(
     *,
     seed: int = 0,
     calibrate: bool = False,
+    encode: bool = True,
 ) -> "TableClassifier":
     """The method, fitted on numbers, categories and gaps. Its classes are 0 and 1.
 
     `calibrate` gives a sigmoid calibration to a method that has none, and leaves its yes or no.
+    `encode=False` saves time if these and all later rows are floats without gaps, in one order.
     """
     if calibrate and not (method.calibration or method.learner.calibrated):
         if isinstance(method.estimator, Calibrated) and not method.goal:
@@ -39,8 +41,8 @@ def fit_method(
             method = replace(method, calibration="sigmoid")
     model = TableClassifier(
         seeded(method.complete_estimator(), seed),
-        encoder=_encoder_for(method),
-        needs_names=method.learner.needs_names,
+        encoder=_encoder_for(method) if encode else None,
+        needs_names=method.learner.needs_names or bool(method.learner.inputs),
     )
     return model.fit(inputs, np.asarray(label).astype(int))
 
@@ -49,7 +51,7 @@ class TableClassifier(BinaryClassifier):
     """An estimator behind the encoding of its table. It finds its columns by name.
 
     Fitting sets `estimator_`, `encoder_` and `feature_names_in_`. `threshold_` is the estimator's
-    own, or None. Without an encoder, the estimator gets the table as it is.
+    own, or None. Without an encoder, the estimator gets the values as they are.
     """
 
     def __init__(
@@ -103,13 +105,13 @@ class TableClassifier(BinaryClassifier):
         if not isinstance(X, pd.DataFrame):
             X = pd.DataFrame(X, columns=self.feature_names_in_)
         if not self.encoder_:
-            return X
+            return self._as_wanted(X)
         if absent := [str(name) for name in self.feature_names_in_ if name not in X]:
             raise ValueError(f"the rows lack columns that the model needs: {', '.join(absent)}")
         return self._as_wanted(self.encoder_.transform(X))
 
     def _as_wanted(self, table: pd.DataFrame) -> Any:
-        return table if self.needs_names or not self.encoder_ else table.to_numpy()
+        return table if self.needs_names else table.to_numpy()
 
 
 def _encoder_for(method: Method) -> TableEncoder | None:

@@ -1,7 +1,7 @@
 """The eleven forests of O'Keefe et al. 2022, "Handling Highly Imbalanced Data in Machine
 Learning Applications", as one estimator."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -120,6 +120,10 @@ class PaperForest(BinaryClassifier):
         """The forest's probabilities, for rows on either side of the edge."""
         rows = self._test_rows(X)
         return self.forest_.predict_proba(rows)
+
+    def tree_family(self) -> Hashable:
+        """Forests of one family mostly grow the same trees on the same rows, before pruning."""
+        return self.draw, self.edge, self.weights if self.edge else bool(self.weights)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

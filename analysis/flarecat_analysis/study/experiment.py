@@ -64,8 +64,9 @@ class Experiment:
         seed = int(np.random.SeedSequence([self.seed, split.number]).generate_state(1)[0] >> 1)
         try:
             with one_thread():
-                model = fit_method(method, inputs.take(split.train), label, seed=seed)
-                test = inputs.take(split.test)
+                encode = not _plain_numbers(inputs)
+                train, test = (_take(inputs, rows, encode) for rows in (split.train, split.test))
+                model = fit_method(method, train, label, seed=seed, encode=encode)
                 probability, predicted = _predict(model, method, test)
                 details, importances = describe(model)
                 shuffled = {}
@@ -110,6 +111,18 @@ def one_thread() -> Any:
 def _native_libraries(_modules_imported: int) -> ThreadpoolController:
     """Finding them is slow, and only an import can add one."""
     return ThreadpoolController()
+
+
+def _plain_numbers(inputs: pd.DataFrame) -> bool:
+    return set(inputs.dtypes) == {np.dtype(float)} and np.isfinite(inputs.to_numpy()).all()
+
+
+def _take(inputs: pd.DataFrame, rows: np.ndarray, mixed: bool) -> pd.DataFrame:
+    """Plain numbers stay row by row in memory, as the estimators read them."""
+    if mixed:
+        return inputs.take(rows)
+    values = inputs.to_numpy().take(rows, axis=0)
+    return pd.DataFrame(values, inputs.index[rows], inputs.columns, copy=False)
 
 
 def _predict(

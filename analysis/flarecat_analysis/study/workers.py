@@ -1,13 +1,18 @@
 """Run a study's fits on this machine's cores or on a Dask cluster, with the same results."""
 
 import pickle
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
+from itertools import chain
 
 import joblib
 import pandas as pd
 
 from flarecat_analysis.evaluation.splits import Split
+from flarecat_analysis.forest.reuse import reusing_trees
 from flarecat_analysis.methods.naming import USERS_OWN, Method
+from flarecat_analysis.methods.paper import PaperForest
 from flarecat_analysis.study.experiment import Experiment, Fit, one_thread
 from flarecat_catalog.errors import FlarecatError
 from flarecat_catalog.location import without_password
@@ -16,34 +21,52 @@ from flarecat_catalog.progress import track
 CLUSTER_WAIT_S = 10
 
 Task = tuple[Method, pd.DataFrame, Split]
+Batches = Sequence[Sequence[Task]]
 
 
 def run_fits(
     experiment: Experiment, tasks: Sequence[Task], jobs: int | None, scheduler: str | None
 ) -> list[Fit]:
     """One fit for each task, in the tasks' order."""
+    batches = _batches(tasks)
     if scheduler:
-        fits = _on_cluster(experiment, tasks, scheduler)
+        fitted = _on_cluster(experiment, batches, scheduler)
     else:
-        fits = _on_this_machine(experiment, tasks, jobs)
+        fitted = _on_this_machine(experiment, batches, jobs)
     with one_thread():
-        done = {(fit.method, fit.split.number): fit for fit in track(fits, "Fitting", len(tasks))}
+        fits = track(chain.from_iterable(fitted), "Fitting", len(tasks))
+        done = {(fit.method, fit.split.number): fit for fit in fits}
     return [done[method.name, split.number] for method, _, split in tasks]
 
 
+def _batches(tasks: Sequence[Task]) -> list[list[Task]]:
+    """Each task alone, except that forests which can share their trees go together."""
+    batches = defaultdict(list)
+    for number, (method, inputs, split) in enumerate(tasks):
+        shares = isinstance(method.estimator, PaperForest)
+        key = (method.estimator.tree_family(), id(inputs), split.number) if shares else number
+        batches[key].append((method, inputs, split))
+    return list(batches.values())
+
+
+def _fit_batch(experiment: Experiment, batch: Sequence[Task]) -> list[Fit]:
+    with reusing_trees() if len(batch) > 1 else nullcontext():
+        return [experiment.fit(*task) for task in batch]
+
+
 def _on_this_machine(
-    experiment: Experiment, tasks: Sequence[Task], jobs: int | None
-) -> Iterator[Fit]:
+    experiment: Experiment, batches: Batches, jobs: int | None
+) -> Iterator[list[Fit]]:
     # Threads start at once and share the rows. A user's estimator may hold the GIL, or draw from
     # a generator that threads would share, as liblinear does; so it gets processes.
-    users_own = any(method.learner is USERS_OWN for method, _, _ in tasks)
+    users_own = any(method.learner is USERS_OWN for batch in batches for method, _, _ in batch)
     parallel = joblib.Parallel(
         jobs or -1, backend="loky" if users_own else "threading", return_as="generator"
     )
-    yield from parallel(joblib.delayed(experiment.fit)(*task) for task in tasks)
+    yield from parallel(joblib.delayed(_fit_batch)(experiment, batch) for batch in batches)
 
 
-def _on_cluster(experiment: Experiment, tasks: Sequence[Task], scheduler: str) -> Iterator[Fit]:
+def _on_cluster(experiment: Experiment, batches: Batches, scheduler: str) -> Iterator[list[Fit]]:
     try:
         import cloudpickle
         import dask
@@ -57,8 +80,8 @@ def _on_cluster(experiment: Experiment, tasks: Sequence[Task], scheduler: str) -
         ):
             client.wait_for_workers(1, timeout=CLUSTER_WAIT_S)
             # Sent once, and as a task: scattered data would be lost with the worker that held it.
-            work = client.submit(pickle.loads, cloudpickle.dumps((experiment, tasks)), pure=False)
-            fits = client.map(_fit_one, range(len(tasks)), work=work, pure=False)
+            work = client.submit(pickle.loads, cloudpickle.dumps((experiment, batches)), pure=False)
+            fits = client.map(_fit_numbered, range(len(batches)), work=work, pure=False)
             for fit in distributed.as_completed(fits, loop=client.loop):
                 yield fit.result()
     except Exception as error:  # A method's own errors are in its fit, so these are the cluster's.
@@ -67,6 +90,6 @@ def _on_cluster(experiment: Experiment, tasks: Sequence[Task], scheduler: str) -
         ) from error
 
 
-def _fit_one(number: int, work: tuple[Experiment, Sequence[Task]]) -> Fit:
-    experiment, tasks = work
-    return experiment.fit(*tasks[number])
+def _fit_numbered(number: int, work: tuple[Experiment, Batches]) -> list[Fit]:
+    experiment, batches = work
+    return _fit_batch(experiment, batches[number])
