@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 import skops.io
 from sklearn.compose import make_column_transformer
-from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.ensemble import HistGradientBoostingClassifier, StackingClassifier
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import brier_score_loss, roc_auc_score
@@ -137,6 +137,7 @@ OWN_ENCODING = make_column_transformer(
     [
         LogisticRegression(),
         LinearSVC(),
+        StackingClassifier([("only", LogisticRegression())], cv=2),
         HistGradientBoostingClassifier(max_iter=10),
         make_pipeline(SimpleImputer(), LogisticRegression()),
         make_pipeline(OWN_ENCODING, LogisticRegression()),

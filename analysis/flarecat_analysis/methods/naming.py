@@ -87,8 +87,8 @@ def _resolve(name: str, method: Any) -> Method:
         raise UsageError(f"{name} is one of flarecat's methods; give yours another name")
     if isinstance(method, str):
         return _parse(name, method)
-    needed = ("fit", "predict", "get_params")
-    if isinstance(method, type) or not all(hasattr(method, each) for each in needed):
+    # Asked of its class: some, such as a stack, hide `predict` until they are fitted.
+    if not all(hasattr(type(method), each) for each in ("fit", "predict", "get_params")):
         raise UsageError(
             f"{method!r} is neither a method's name nor an instance of a scikit-learn classifier"
         )
