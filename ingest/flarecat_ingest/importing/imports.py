@@ -118,10 +118,7 @@ def _trial(db: store.Database) -> Iterator[store.Session]:
 def _store(
     session: store.Session, paths: list[Path], files: list[ReadFile], started_at: datetime
 ) -> list[Imported]:
-    earlier = sorted(
-        (file for file in stored_files(session).values() if file.import_id),
-        key=lambda file: file.import_id or 0,
-    )
+    earlier = sorted(stored_files(session).values(), key=lambda file: file.import_id or 0)
     latest = {file.part: file for file in earlier}
     by_content = {
         (file.sha256, file.options, file.reader_version): (file.import_id or 0, file.source)

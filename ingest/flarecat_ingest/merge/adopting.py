@@ -21,7 +21,8 @@ def adopt(reports: pd.DataFrame) -> pd.DataFrame:
     flares = pd.DataFrame(index=pd.RangeIndex(number.max(initial=-1) + 1))
     listed = np.arange(len(reports))
     # NCEI's values are best for the light curve, but are not what was listed that day.
-    as_listed = np.lexsort((reports["reprocessed"] | reports["is_thermal"], reports["overrides"]))
+    later = reports["reprocessed"] | reports["is_thermal"]
+    as_listed = np.lexsort((later, reports["is_export"], reports["overrides"]))
     corrections = np.flatnonzero(reports["overrides"])
     corrections = corrections[
         np.argsort(-reports["import_id"].to_numpy()[corrections], stable=True)
@@ -77,12 +78,15 @@ def adopt(reports: pd.DataFrame) -> pd.DataFrame:
     return flares
 
 
+def is_echo(reports: pd.DataFrame, thing: str) -> pd.Series:
+    """Which rows are of our own exports, and only bring back what another source reports."""
+    exported = reports["is_export"] & ~reports["overrides"]
+    return exported & reports[thing].isin(reports[thing][~exported]) if exported.any() else exported
+
+
 def without_echoes(reports: pd.DataFrame, thing: str) -> pd.DataFrame:
-    """Less the rows of our own exports that only bring back what another source reports."""
-    if not reports["is_export"].any():
-        return reports
-    echo = reports["is_export"] & ~reports["overrides"]
-    return reports[~(echo & reports[thing].isin(reports.loc[~echo, thing]))]
+    echo = is_echo(reports, thing)
+    return reports[~echo] if echo.any() else reports
 
 
 def source_lists(reports: pd.DataFrame, thing: str, count: int) -> np.ndarray:

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from typing import Self
+from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 
 from flarecat_catalog.session import Session
@@ -95,39 +96,38 @@ class Merge:
 
 def _files(session: Session) -> pd.DataFrame:
     # A file that was read again is of the layout, and has the options, of its latest reading.
-    files = session.frame(
-        """
+    files = """(
         select f.file_id, f.source, coalesce(f.import_id, 0) as import_id,
-            coalesce(latest.layout, f.layout) as layout, coalesce(latest.options, '{}') as options
+            coalesce(latest.layout, f.layout) as layout, coalesce(latest.options, '') as options
         from source_files f
         left join source_files latest on latest.import_id = f.import_id and latest.is_current
-        """
+    ) files"""
+    alike = session.rows(
+        f"select source, layout, options, array_agg(file_id), array_agg(import_id) from {files} "
+        "group by 1, 2, 3"
     )
-    alike = ["source", "layout", "options"]
-    described = pd.DataFrame(
-        [_description(*row) for row in files[alike].drop_duplicates().itertuples(index=False)],
-        columns=list(_description("", USERS_TABLE, "{}")),
-    )
-    flags = [name for name, value in _description("", "", "{}").items() if value is False]
-    described = described.astype(dict.fromkeys(flags, bool) | {"complete": "boolean"})
-
+    described = [_description(*row[:3]) for row in alike]
     # Publishers, then imports in their formats, then users' tables, then our own exports.
     layouts = [*SOURCES, USERS_TABLE, OWN_EXPORT]
-    ranked = sorted(
-        (is_import, layouts.index(layout), source)
-        for source, layout, is_import in described[["source", "layout", "is_import"]].to_numpy()
-    )
+    ranked = sorted((d["is_import"], layouts.index(d["layout"]), d["source"]) for d in described)
     precedence = pd.CategoricalDtype(list(dict.fromkeys(name for *_, name in ranked)), ordered=True)
-    files = files.merge(described.astype(files[alike].dtypes), on=alike).drop(columns="options")
-    return files.astype({"source": precedence, "layout": "category"}).set_index("file_id")
+
+    types = {"source": precedence, "layout": "category", "complete": "boolean"}
+    columns = {
+        name: pd.Series([each[name] for each in described], dtype=types.get(name, kind))
+        for name, example in _description("", "", "").items()
+        for kind in [bool if example is False else object]
+    }
+    rows = pd.DataFrame(columns).take([n for n, row in enumerate(alike) for _ in row[3]])
+    file_ids, import_ids = (np.array([n for row in alike for n in row[c]], int) for c in (3, 4))
+    return rows.set_axis(pd.Index(file_ids, name="file_id")).assign(import_id=import_ids)
 
 
-def _description(source: str, layout: str, options_text: str) -> dict[str, object]:
+def _description(source: str, layout: str, options_text: str) -> dict[str, Any]:
     options = Options.from_json(options_text)
     return {
         "source": source,
         "layout": layout,
-        "options": options_text,
         **(SOURCES[layout].traits if layout in SOURCES else Traits())._asdict(),
         "complete": options.complete,
         "target": options.target,

@@ -14,7 +14,7 @@ from flarecat_ingest.merge.matching import (
 )
 
 # A layer's rows are matched with the flares of earlier layers. Corrections need the others first.
-_LAYER = ["overrides", "is_thermal", "source", "instrument"]
+_LAYER = ["overrides", "is_export", "is_thermal", "source", "instrument"]
 
 
 def group(reports: pd.DataFrame) -> pd.DataFrame:

@@ -1,180 +1,119 @@
-"""Three-valued labels: a flare is negative only where a complete list, or a table, says so.
+"""Three-valued labels: a flare is negative only where a complete list, or a table, says so."""
 
-Labels are floats here: 1, 0, or NaN for unknown.
-"""
+from datetime import timedelta
+from itertools import groupby
 
 import numpy as np
 import pandas as pd
 
-from flarecat_catalog.targets import SPE, TARGETS, Target, implied_by, implying
-from flarecat_ingest.merge.adopting import without_echoes
+from flarecat_catalog.targets import SPE, TARGETS
+from flarecat_ingest.merge.adopted_event import AdoptedEvent
+from flarecat_ingest.merge.adopting import is_echo
 from flarecat_ingest.merge.context import Merge
+from flarecat_ingest.merge.event_reports import Report, latest_start
+from flarecat_ingest.merge.list_labels import (
+    COLUMN_OF,
+    Flares,
+    ListLabels,
+    as_the_truth,
+    named_parents,
+    stated_labels,
+)
+from flarecat_ingest.merge.matching import Floats
 from flarecat_ingest.merge.populations import mark_population
 
-LABELS = [target.column for target in TARGETS.values()]
-# The Sun has not gone four years without an event since 1976, so such a list has a hole.
-LONGEST_SILENCE = pd.Timedelta(days=5 * 365)
-# An event that names no flare may come from any flare this long before it.
-UNNAMED_PARENT_WITHIN = pd.Timedelta(days=3)
 # An event whose end no list gives may still be running this long after its peak.
-_UNKNOWN_END_WITHIN = pd.Timedelta(days=3)
-_DAY = pd.Timedelta(days=1)
+_UNKNOWN_END_WITHIN = timedelta(days=3)
 
 
-def is_complete(links: pd.DataFrame) -> pd.Series:
-    """Whether each report's list has every event of its span."""
-    by_format = links["complete_for"].map(len).astype(bool) | links["whole_span"]
-    return links["complete"].fillna(by_format).astype(bool)
-
-
-def label_flares(
-    merge: Merge, links: pd.DataFrame, events: pd.DataFrame, onsets: pd.DataFrame
-) -> None:
+def label_flares(merge: Merge, reports: list[Report], events: list[AdoptedEvent]) -> None:
     """Give `merge.flares` their labels, and store what each list says."""
-    flares = merge.flares.set_index("flare_id")
-    stated = _stated(merge.flare_reports)
-    caused = pd.DataFrame(
-        {
-            target.column: flares.index.isin(onsets.loc[onsets["target"] == name, "flare_id"])
-            | flares.index.isin(stated.loc[stated[target.column] == 1, "flare_id"])
-            for name, target in TARGETS.items()
-        },
-        flares.index,
-    )
-    mark_population(merge, flares.index[caused[SPE.column]])
+    flares, rows = Flares.of(merge.flares), merge.flare_reports
+    stated, flare_of = stated_labels(rows), flares.ids.get_indexer(rows["flare_id"])
+    has_label = ~np.isnan(stated).all(axis=1)
 
-    proven, presumed, covering = [_by_list(stated)], [], []
-    for _, rows in links.groupby("source", observed=True):
-        complete = is_complete(rows)
-        parents = _parents(rows, flares)
-        if complete.any():
-            covering.append(_as_the_truth(rows[complete], flares))
-            proven.append(covering[-1])
-        else:
-            presumed.append(_as_the_truth(rows, flares, presuming=True))
-        if not complete.all():
-            proven.append(parents.assign(**parents[LABELS].where(parents[LABELS] == 1)))
-    for table, parts in ("flare_labels", proven), ("presumed_labels", presumed):
-        merge.replace_flare_rows(table, _storable(parts))
+    def stated_by(chosen: pd.Series | np.ndarray) -> Floats:
+        labels, chosen = flares.unknown(), has_label & np.asarray(chosen)
+        np.fmax.at(labels, flare_of[chosen], stated[chosen])
+        return labels
 
-    def said_of(lists: list[pd.DataFrame]) -> pd.DataFrame:
-        said = pd.DataFrame(False, flares.index, LABELS)
-        for rows in lists:
-            for name in LABELS:
-                said[name] |= flares.index.isin(rows.loc[rows[name].notna(), "flare_id"])
-        return said
+    by_tables = stated_by(has_label)
+    caused = by_tables == 1
+    for name, target in TARGETS.items():
+        parents = [flare_id for event in events for flare_id in event.parents(target)]
+        caused[:, COLUMN_OF[name]] |= flares.ids.isin(parents)
+    mark_population(merge, flares.ids[caused[:, COLUMN_OF[SPE.name]]])
+
+    proven, presumed, covered = _by_event_lists(reports, flares)
+    for source in rows["source"][has_label].unique():
+        proven.append(ListLabels.of(source, stated_by(rows["source"] == source)))
+    merge.replace_flare_rows("flare_labels", _as_rows(proven, flares))
+    merge.replace_flare_rows("presumed_labels", _as_rows(presumed, flares))
 
     # Absence from one list is weak evidence, so it never outweighs another list's event.
-    listed = said_of(covering)
-    adopted = caused.astype(float).where(caused | listed | said_of([stated]))
-    corrections = stated[stated["overrides"]].sort_values(["import_id", "row_hash"])
-    adopted.update(corrections.groupby("flare_id")[LABELS].last())
-    merge.flares[LABELS] = adopted.reset_index(drop=True).astype("boolean")
-    merge.flares["during_event"] = _during_event(flares, events, listed[SPE.column].to_numpy())
+    labels = np.where(caused | covered | ~np.isnan(by_tables), caused, np.nan)
+    corrections = rows.iloc[has_label & rows["overrides"].to_numpy()][["import_id", "row_hash"]]
+    for n in rows.index.get_indexer(corrections.sort_values(["import_id", "row_hash"]).index):
+        labels[flare_of[n]] = np.where(np.isnan(stated[n]), labels[flare_of[n]], stated[n])
+    for name, column in _as_columns(labels).items():
+        merge.flares[name] = column
+    merge.flares["during_event"] = _during_event(flares, events, covered[:, COLUMN_OF[SPE.name]])
 
-    tables = stated[
-        stated["record_id"].isin(without_echoes(merge.flare_reports, "flare_id")["record_id"])
-    ]
-    unbiased = listed | said_of([tables[tables["source"].map(merge.populations).eq(True)]])
-    isolated = (adopted.notna() & ~unbiased).set_axis(list(TARGETS), axis="columns")
-    flare, target = np.nonzero(isolated.to_numpy())
-    rows = pd.DataFrame({"flare_id": isolated.index[flare], "target": isolated.columns[target]})
-    merge.replace_flare_rows("isolated_labels", rows)
+    populations = [name for name, is_population in merge.populations.items() if is_population]
+    unbiased = stated_by(rows["source"].isin(populations) & ~is_echo(rows, "flare_id"))
+    flare, column = np.nonzero(~np.isnan(labels) & ~covered & np.isnan(unbiased))
+    isolated = {"flare_id": flares.ids[flare], "target": np.array(list(TARGETS))[column]}
+    merge.replace_flare_rows("isolated_labels", pd.DataFrame(isolated))
 
 
-def _stated(reports: pd.DataFrame) -> pd.DataFrame:
-    """The rows of flare tables that have labels of their own, with what those imply."""
-    names = [f"stated_{name}" for name in TARGETS]
-    rows = reports[reports[names].notna().any(axis=1)]
-    said = rows[names].astype("boolean").astype(float).set_axis(LABELS, axis="columns")
-    implied = {}
-    for target in TARGETS.values():
-        yes = (said[[each.column for each in implying(target)]] == 1).any(axis=1)
-        no = (said[[each.column for each in implied_by(target)]] == 0).any(axis=1)
-        implied[target.column] = yes.astype(float).where(yes | no)
-    kept = rows[["record_id", "row_hash", "flare_id", "source", "overrides", "import_id"]]
-    return kept.astype({"source": str}).assign(**implied)
+def _by_event_lists(
+    reports: list[Report], flares: Flares
+) -> tuple[list[ListLabels], list[ListLabels], np.ndarray]:
+    """What each list proves, what the others would if complete, and what complete lists cover."""
+    proven, presumed, covered = [], [], np.zeros_like(flares.unknown(), bool)
+    by_source = sorted(reports, key=lambda report: report.file.source)
+    for _, grouped in groupby(by_source, lambda report: report.file.source):
+        listed = list(grouped)
+        found = named_parents(listed, flares)
+        found.labels[found.labels == 0] = np.nan
+        if complete := [report for report in listed if report.is_complete]:
+            truth = as_the_truth(complete, flares)
+            covered |= ~np.isnan(truth.labels)
+            found.add(truth)
+        else:
+            presumed.append(as_the_truth(listed, flares, presuming=True))
+        proven.append(found)
+    return proven, presumed, covered
 
 
-def _by_list(rows: pd.DataFrame) -> pd.DataFrame:
-    return rows.groupby(["flare_id", "source"], as_index=False)[LABELS].max()
+def _during_event(
+    flares: Flares, events: list[AdoptedEvent], covered: np.ndarray
+) -> pd.arrays.BooleanArray:
+    surely, perhaps = [], []
+    for event in (each.values for each in events if SPE.name in each.targets):
+        last_seen = event.end_time or event.peak_time or event.start_time
+        surely.append((latest_start(event), last_seen))
+        perhaps.append((event.start_time, event.end_time or last_seen + _UNKNOWN_END_WITHIN))
+    running = flares.starting_within(surely)
+    known = running | (covered & ~flares.starting_within(perhaps))
+    return pd.arrays.BooleanArray(running, ~known)
 
 
-def _parents(rows: pd.DataFrame, flares: pd.DataFrame) -> pd.DataFrame:
-    """One row for each of `flares` that one list names."""
-    rows = rows[rows["flare_id"].isin(flares.index)].astype({"flare_id": int, "source": str})
-    onset = rows["start_time"].mask(rows["start_is_day"].to_numpy(bool, na_value=False))
-    lead = (onset - flares["end_time"].reindex(rows["flare_id"]).to_numpy()).dt.total_seconds() / 60
-    largest = dict.fromkeys([*LABELS, "peak_pfu"], "max") | {"flare_end_to_onset_min": "min"}
-    rows = rows.assign(flare_end_to_onset_min=lead)
-    return rows.groupby(["flare_id", "source"], as_index=False).agg(largest)
+def _as_columns(labels: Floats) -> dict[str, pd.arrays.BooleanArray]:
+    return {
+        target.column: pd.arrays.BooleanArray(column == 1, np.isnan(column))
+        for target, column in zip(TARGETS.values(), labels.T, strict=True)
+    }
 
 
-def _as_the_truth(
-    rows: pd.DataFrame, flares: pd.DataFrame, presuming: bool = False
-) -> pd.DataFrame:
-    """One list's labels if it has every event from its first to its last."""
-    rows = rows.copy()
-    if presuming:  # To choose a list for a study is to say that its rows are events.
-        rows.loc[rows[LABELS].isna().all(axis=1), LABELS] = 1
-    covered = _targets_of(rows)
-    # A list with a column for such events leaves it blank where there was none.
-    blank_means_no = [each.column for each in covered if each.energy_mev != SPE.energy_mev]
-    rows[blank_means_no] = (
-        rows[blank_means_no].fillna(0).where(rows[LABELS].notna().any(axis=1), axis=0)
-    )
-    parents = _parents(rows, flares)
-    quiet = flares.index[_silent_on(rows, flares["start_time"])].difference(parents["flare_id"])
-    negatives = pd.DataFrame({"flare_id": quiet, "source": rows["source"].iloc[0]})
-    return pd.concat([parents, negatives.assign(**{each.column: 0.0 for each in covered})])
-
-
-def _targets_of(rows: pd.DataFrame) -> list[Target]:
-    """The targets of which a list would have every event."""
-    first = rows.iloc[-1]
-    if isinstance(first["target"], str):
-        return implying(TARGETS[first["target"]])
-    # A list without a single event of some energy has no column for it.
-    shown = {target for target in TARGETS.values() if (rows[target.column] == 1).any()}
-    names = first["complete_for"] or TARGETS
-    return [TARGETS[name] for name in names if shown.intersection(implied_by(TARGETS[name]))]
-
-
-def _silent_on(rows: pd.DataFrame, starts: pd.Series) -> np.ndarray:
-    """Which flares start within a list's span, and could be the parent of none of its events."""
-    onsets = rows["start_time"].sort_values()
-    closes_a_span = np.append(onsets.diff() <= LONGEST_SILENCE, False)
-    silent = closes_a_span[onsets.searchsorted(starts, side="right")]
-    # A publisher looked for each flare, so one that it does not name was not there to be seen.
-    if rows["complete_for"].iloc[-1] or rows["whole_span"].iloc[-1]:
-        return silent & rows["flare_time"].notna().any()
-    unnamed = rows[rows["flare_id"].isna()]
-    last = unnamed["start_time"] + _DAY * unnamed["start_is_day"].to_numpy(int, na_value=0)
-    return silent & ~_within(starts, unnamed["start_time"] - UNNAMED_PARENT_WITHIN, last)
-
-
-def _during_event(flares: pd.DataFrame, events: pd.DataFrame, covered: np.ndarray) -> pd.Series:
-    events, starts = events[events[SPE.column]], flares["start_time"]
-    first = events["start_time"]
-    surely_on = first + _DAY * events["start_is_day"].to_numpy(int, na_value=0)
-    last_seen = events["end_time"].fillna(events["peak_time"]).fillna(first)
-    running = _within(starts, surely_on, last_seen)
-    perhaps = _within(starts, first, events["end_time"].fillna(last_seen + _UNKNOWN_END_WITHIN))
-    return pd.Series(running, dtype="boolean").where(running | (covered & ~perhaps))
-
-
-def _within(times: pd.Series, firsts: pd.Series, lasts: pd.Series) -> np.ndarray:
-    """Which times lie in any of those spans."""
-    proper = firsts <= lasts
-    opened = firsts[proper].sort_values().searchsorted(times, side="right")
-    return opened > lasts[proper].sort_values().searchsorted(times, side="left")
-
-
-def _storable(parts: list[pd.DataFrame]) -> pd.DataFrame:
-    """Rows for a table of labels. Where one list has two rows for a flare, the first stands."""
-    if not (parts := [rows for rows in parts if len(rows)]):
-        return pd.DataFrame()
-    rows = pd.concat(parts, ignore_index=True)
-    rows = rows[rows[LABELS].notna().any(axis=1)].drop_duplicates(["flare_id", "source"])
-    rows = rows.astype({"flare_id": int, "source": str} | dict.fromkeys(LABELS, "boolean"))
-    return rows.rename(columns={"source": "label_list"})
+def _as_rows(lists: list[ListLabels], flares: Flares) -> pd.DataFrame:
+    by_source: dict[str, ListLabels] = {}
+    for each in lists:
+        by_source.setdefault(each.source, each).add(each)
+    parts = []
+    for source, each in by_source.items():
+        if (said := ~np.isnan(each.labels).all(axis=1)).any():
+            columns = {"flare_id": flares.ids[said], "label_list": source}
+            columns |= {"peak_pfu": each.peak_pfu[said], **_as_columns(each.labels[said])}
+            parts.append(pd.DataFrame(columns | {"flare_end_to_onset_min": each.lead_min[said]}))
+    return pd.concat(parts) if parts else pd.DataFrame()

@@ -15,7 +15,7 @@ REGION_TRACK = "region track"
 _HIGHEST_LATITUDE_DEG = 60
 # Positions this close may be of one region.
 _SAME_LONGITUDE_DEG, _SAME_LATITUDE_DEG = 30, 20
-_FEWEST_FLARES_ON_A_TRACK = 3
+_FEWEST_POSITIONS_ON_A_TRACK = 3
 _DISC_PASSAGE_DAYS = 14
 # A flare is seen a little beyond the limb. Further round, it is the region number that is wrong.
 _FURTHEST_SEEN_DEG = 100
@@ -32,8 +32,8 @@ def adopt_positions(flares: pd.DataFrame, reports: pd.DataFrame, order: np.ndarr
     listed = _listed(reports, order)
     first = listed.drop_duplicates("flare").set_index("flare")
     # Only the publishers' own lists draw tracks, so an import moves no flare that it does not name.
-    drawing = listed[listed["draws"]].drop_duplicates("flare").set_index("flare")
-    track = _tracks(flares[["start_time", "active_region"]].join(drawing[_PLACE]))
+    drawing = listed[listed["draws"]].drop_duplicates(["flare", *_PLACE]).set_index("flare")
+    track = _tracks(flares[["start_time", "active_region"]], drawing[_PLACE])
     # A position from an image is likelier right than the region number that contradicts it.
     borrowed = first.index[first["voter"] == _OPTICAL]
     track = track[track.index.isin(borrowed)].rename_axis("flare").reset_index()
@@ -77,22 +77,28 @@ def _listed(reports: pd.DataFrame, order: np.ndarray) -> pd.DataFrame:
     return listed.assign(latitude_deg=completed).iloc[ranked]
 
 
-def _tracks(flares: pd.DataFrame) -> pd.DataFrame:
-    """Where each flare's region was at its time, if most of the region's flares agree on that."""
-    rows = flares.dropna(subset="active_region").sort_values(["active_region", "start_time"])
-    days = pd.Series(minutes(rows["start_time"]) / 1440, rows.index)
-    new_region = rows["active_region"].astype(float).diff() != 0
-    passage = (new_region | (days.diff() > _DISC_PASSAGE_DAYS)).cumsum()
-    turned = ROTATION_DEG_PER_DAY * days
-    fixed = rows[_PLACE].assign(longitude_deg=rows["longitude_deg"] - turned)
-    middle = fixed.groupby(passage).transform("median")
-    located = fixed["longitude_deg"].notna()
-    on_track = located & _agree(fixed.to_numpy(), middle.to_numpy(), 0.5)
-    agreeing, all_located = (each.groupby(passage).transform("sum") for each in (on_track, located))
-    track = middle.assign(longitude_deg=middle["longitude_deg"] + turned).round() + 0.0
-    sound = (agreeing >= _FEWEST_FLARES_ON_A_TRACK) & (3 * agreeing >= 2 * all_located)
-    track = track[sound & (track["longitude_deg"].abs() <= _FURTHEST_SEEN_DEG)]
-    return track.assign(longitude_deg=track["longitude_deg"].clip(-90, 90))
+def _tracks(flares: pd.DataFrame, located: pd.DataFrame) -> pd.DataFrame:
+    """Where each flare's region was at its time, if most of the region's positions agree on it."""
+    region = flares["active_region"].to_numpy(float, na_value=np.nan)
+    days = minutes(flares["start_time"]) / 1440
+    order = np.lexsort((days, region))[: np.count_nonzero(~np.isnan(region))]
+    parts = (np.diff(region[order], prepend=0) != 0) | (
+        np.diff(days[order], prepend=0) > _DISC_PASSAGE_DAYS
+    )
+    passage = np.full(len(flares), -1)
+    passage[order] = parts.cumsum()
+    # In these coordinates a region stands still.
+    turned = np.column_stack([np.zeros(len(days)), ROTATION_DEG_PER_DAY * days])
+    located = located[passage[located.index] >= 0]
+    fixed, passage_of = located - turned[located.index], passage[located.index]
+    middle = fixed.groupby(passage_of).median()
+    agrees = pd.Series(_agree(fixed.to_numpy(), middle.loc[passage_of].to_numpy(), 0.5))
+    agreeing = agrees.groupby(passage_of).sum()
+    sound = (agreeing >= _FEWEST_POSITIONS_ON_A_TRACK) & (
+        3 * agreeing >= 2 * agrees.groupby(passage_of).size()
+    )
+    track = (middle[sound].reindex(passage).set_axis(flares.index) + turned).round() + 0.0
+    return track[track["longitude_deg"].abs() <= _FURTHEST_SEEN_DEG].clip(-90, 90)
 
 
 def _most_supported(candidates: pd.DataFrame) -> pd.DataFrame:

@@ -1,12 +1,13 @@
 """A parsed file on its way into the catalogue, and how each source of a run fared."""
 
 import hashlib
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
 
 from flarecat_catalog.period import utc_now
-from flarecat_catalog.session import Session
+from flarecat_catalog.session import Session, quote_text
 from flarecat_ingest.reading.records import Parsed
 
 # What a file's later versions and readings share with it: source, part and import id.
@@ -34,10 +35,12 @@ class StoredFile(NamedTuple):
 StoredFiles = dict[Key, StoredFile]
 
 
-def stored_files(session: Session) -> StoredFiles:
-    """The current version of each file."""
+def stored_files(session: Session, sources: Iterable[str] | None = None) -> StoredFiles:
+    """The current version of each file of those sources, or else of each import."""
+    names = ", ".join(map(quote_text, ["", *(sources or ())]))
     rows = session.rows(
-        f"select {', '.join(StoredFile._fields)} from source_files where is_current"
+        f"select {', '.join(StoredFile._fields)} from source_files where is_current and "
+        + ("import_id is not null" if sources is None else f"source in ({names})")
     )
     return {row[:3]: StoredFile._make(row) for row in rows}
 

@@ -36,7 +36,7 @@ def check_not_shrunk(file: ReadFile, stored: StoredFile | None) -> None:
 def check_not_hollowed(session: store.Session, file: ReadFile) -> None:
     """Over the time that both versions cover, the new one must keep its rows and its columns."""
     for kind in KINDS:
-        records = [each for each in file.parsed.records if type(each) is kind.record]
+        records: list[Record] = [each for each in file.parsed.records if type(each) is kind.record]
         if not (records and kind.has_times):
             continue
         first, last = (pick(each.start_time for each in records) for pick in (min, max))

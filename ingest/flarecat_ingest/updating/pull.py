@@ -16,7 +16,7 @@ from flarecat_ingest.sources.base import Source
 from flarecat_ingest.storing.files import Outcome, ReadFile, StoredFiles, stored_files
 from flarecat_ingest.storing.runs import store_run
 from flarecat_ingest.updating.puller import Puller
-from flarecat_ingest.updating.rereading import READ_AGAIN, is_outdated, read_again
+from flarecat_ingest.updating.rereading import READ_AGAIN, is_outdated, outdated_counts, read_again
 
 
 @dataclass
@@ -61,7 +61,9 @@ def ingest(
         with store.reading(db) as session:
             if session.value("select simulated from catalog_info") and not simulated:
                 raise FlarecatError("this catalogue is simulated; keep real data in another --db")
-            puller.stored = stored_files(session)
+            wanted = [*chosen, *(source.follows for source in chosen if source.follows)]
+            names = [*(source.name for source in wanted), *outdated_counts(session)]
+            puller.stored = stored_files(session, names)
 
     result = Ingested()
     for source in chosen:
@@ -83,7 +85,7 @@ def ingest(
         others = {file.source for file in files} - {each.source for each in result.outcomes}
         result.outcomes += [Outcome(name, notice=READ_AGAIN) for name in sorted(others)]
         with store.writing(db) as session:
-            now_stored = stored_files(session) if files else {}
+            now_stored = stored_files(session, {file.source for file in files}) if files else {}
             files = [file for file in files if _is_news(file, puller.stored, now_stored)]
             store_run(
                 session, "demo" if simulated else "ingest", started_at, files, result.outcomes
@@ -108,7 +110,9 @@ def _mended(puller: Puller) -> list[ReadFile]:
     """The stored files that an older reader read, and that this run has not read already."""
     read = {file.key for file in puller.files}
     outdated = [
-        file for key, file in puller.stored.items() if key not in read and is_outdated(file)
+        file
+        for key, file in puller.stored.items()
+        if key not in read and is_outdated(file.layout, file.reader_version, file.options)
     ]
     return list(read_again(outdated, puller.downloader, puller.db))
 

@@ -18,7 +18,6 @@ from flarecat_ingest.reading.tables import read_bytes
 from flarecat_ingest.sources.base import Part, Source
 from flarecat_ingest.storing.files import Outcome, ReadFile, StoredFiles
 from flarecat_ingest.updating import damage
-from flarecat_ingest.updating.rereading import is_outdated
 
 _FAILED_DOWNLOADS_BEFORE_GIVING_UP = 3
 _NEW_PARTS_OF_A_FOLLOWER = 12
@@ -110,7 +109,7 @@ class Puller:
 
     def _read(self, source: Source, part: Part, is_fallback: bool = False) -> None:
         stored = self.stored.get((source.name, part.name, None))
-        is_current = stored is not None and not is_outdated(stored)
+        is_current = stored is not None and stored.reader_version >= source.version
         fresh_after = None if self.force else part.fresh_after
         if is_current and fresh_after == FOREVER and self.downloader.is_remote and not is_fallback:
             return

@@ -1,6 +1,7 @@
 """Read stored files again when their reader has been mended, from the copies at hand."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -16,12 +17,23 @@ from flarecat_ingest.storing.files import ReadFile, StoredFile
 READ_AGAIN = "read again from the copy at hand, by a mended reader"
 
 
-def is_outdated(stored: StoredFile) -> bool:
-    source = SOURCES.get(stored.layout)
-    if stored.reader_version >= (source.version if source else USERS_TABLE_VERSION):
+def is_outdated(layout: str, reader_version: int, options: str | None) -> bool:
+    source = SOURCES.get(layout)
+    if reader_version >= (source.version if source else USERS_TABLE_VERSION):
         return False
     # An event list from 0.1.0 keeps the labels that it gave, until its user imports it again.
-    return not Options.from_json(stored.options).whole_span
+    return not Options.from_json(options).whole_span
+
+
+def outdated_counts(session: store.Session) -> Counter[str]:
+    """By source, how many of its stored files an older reader read."""
+    counts: Counter[str] = Counter()
+    for source, count, *reading in session.rows(
+        "select source, count(*), layout, reader_version, options from source_files "
+        "where is_current group by source, layout, reader_version, options order by source"
+    ):
+        counts[source] += count * is_outdated(*reading)
+    return +counts
 
 
 def read_again(

@@ -1,6 +1,5 @@
 """`status`: what the catalogue covers, how fresh it is, and whether it is sound."""
 
-from collections import Counter
 from dataclasses import dataclass
 
 import pandas as pd
@@ -11,8 +10,7 @@ from flarecat_catalog.period import utc_now
 from flarecat_ingest import merge
 from flarecat_ingest.kinds import KINDS
 from flarecat_ingest.sources import SOURCES
-from flarecat_ingest.storing.files import stored_files
-from flarecat_ingest.updating.rereading import READ_AGAIN, is_outdated
+from flarecat_ingest.updating.rereading import READ_AGAIN, outdated_counts
 
 _SHORTEST_GAP = pd.Timedelta(days=5)
 # The Sun is active if it gives this many flares in this time.
@@ -108,8 +106,7 @@ def _outdated(session: store.Session) -> list[str]:
         notices.append(
             "older rules merged and labelled these flares; `flarecat ingest` redoes that"
         )
-    files = stored_files(session).values()
-    for source, count in Counter(file.source for file in files if is_outdated(file)).items():
+    for source, count in outdated_counts(session).items():
         remedy = f"`flarecat ingest {source}`" if source in SOURCES else "importing them again"
         notices.append(
             f"{source}: an older reader read {count:,} of its files; {remedy} redoes that"
