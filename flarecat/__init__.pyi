@@ -1,6 +1,8 @@
 # The public names. Editors read this file, and `__init__.py` loads each name on first use.
 from flarecat import schema as schema
-from flarecat.user_tables import study as study
+from flarecat.fitting import study as study
+from flarecat.fitting import train as train
+from flarecat.forecasting import forecast as forecast
 from flarecat.workflows import demo as demo
 from flarecat.workflows import run as run
 from flarecat_analysis.forest import RareForestClassifier as RareForestClassifier
@@ -8,9 +10,10 @@ from flarecat_analysis.methods.calibration import Calibrated as Calibrated
 from flarecat_analysis.methods.naming import make_method as make_method
 from flarecat_analysis.methods.paper import PAPER_METHODS as PAPER_METHODS
 from flarecat_analysis.methods.paper import PaperForest as PaperForest
-from flarecat_analysis.models.issuing import forecast as forecast
+from flarecat_analysis.models.replay import replay as replay
 from flarecat_analysis.models.scoreboard import scoreboard as scoreboard
-from flarecat_analysis.models.training import train as train
+from flarecat_analysis.models.stored import load_model as load_model
+from flarecat_analysis.models.trained import Trained as Trained
 from flarecat_analysis.report import figures as figures
 from flarecat_analysis.report import report as report
 from flarecat_analysis.study.results import Study as Study

@@ -40,6 +40,7 @@ app.command()(study.results)
 app.command()(report.report)
 app.command()(forecast.train)
 app.command()(forecast.forecast)
+app.command()(forecast.replay)
 
 
 def script() -> None:

@@ -19,7 +19,13 @@ from flarecat_catalog.schema.events import (
     PresumedLabel,
 )
 from flarecat_catalog.schema.flares import AdoptedFlare, FlareId, FlareMember
-from flarecat_catalog.schema.forecasts import IssuedForecast, ModelFlare, StoredModel
+from flarecat_catalog.schema.forecasts import (
+    IssuedForecast,
+    ModelEstimator,
+    ModelFlare,
+    ModelThreshold,
+    StoredModel,
+)
 from flarecat_catalog.schema.provenance import (
     CatalogSource,
     IdCounter,
@@ -69,7 +75,9 @@ __all__ = [
     "IngestRun",
     "IsolatedLabel",
     "IssuedForecast",
+    "ModelEstimator",
     "ModelFlare",
+    "ModelThreshold",
     "PresumedLabel",
     "RejectedRow",
     "SourceFile",

@@ -8,7 +8,6 @@ from typing import ParamSpec, TypeVar
 
 import pandas as pd
 
-from flarecat_analysis.study import running
 from flarecat_analysis.study.given_tables import GivenTable, is_query
 from flarecat_catalog.errors import FlarecatError
 from flarecat_catalog.paths import FilePath, path_text
@@ -67,6 +66,3 @@ def reading_files(function: Callable[Options, Result]) -> Callable[Options, Resu
         return function(*args, **options)
 
     return with_files
-
-
-study = reading_files(running.study)

@@ -96,7 +96,7 @@ def study(
     Example: flarecat study --methods smote,balanced --split years --where "solar_cycle = 24"
     """
     options = dict(locals())
-    from flarecat.user_tables import study
+    from flarecat.fitting import study
 
     several = len(features or []) > 1
     options["feature_sets"] = features if several else None

@@ -1,5 +1,7 @@
 """A user's own features, joined to the flares on `flare_id`."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 
 from flarecat_analysis.features.columns import as_feature, choose_features, with_plain_columns
@@ -9,11 +11,11 @@ from flarecat_catalog.store import Session
 
 
 def extra_features(
-    session: Session, table: pd.DataFrame, what: str = "extra"
+    session: Session, table: pd.DataFrame, what: str = "extra", named: Sequence[str] | None = None
 ) -> tuple[pd.DataFrame, dict[str, str]]:
     """The table's features by current flare_id, and why each other column is left out.
 
-    `what` names the table in messages.
+    `what` names the table in messages. `named` are the features wanted; by default, all.
     """
     if isinstance(table, pd.Series):
         table = table.to_frame()
@@ -24,7 +26,9 @@ def extra_features(
     if len(keys) != 1:
         raise UsageError(f"{what} needs one column flare_id. It has: {', '.join(table)}.")
     flare_ids = _current_ids(session, table.pop(keys[0]), what)
-    features, left_out = choose_features(table)
+    if absent := [name for name in named or () if name not in table]:
+        raise UsageError(f"{what} has no column {absent[0]!r}. It has: {', '.join(table)}.")
+    features, left_out = choose_features(table, named)
     for name in features:
         if name in (*catalogue_columns(), *FEATURE_SETS, EXTRA):
             left_out[name] = "the catalogue has a feature of that name; rename yours to use it"

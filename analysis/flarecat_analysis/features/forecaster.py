@@ -1,14 +1,20 @@
-"""A flare's inputs: its own values, and those of flares that were over when it began.
+"""The feature set `forecaster`: a flare's own values, and those of flares over when it began.
 
 Nothing here reads a label or a proton list. Unknown is NaN.
 """
 
+from datetime import datetime
+
 import numpy as np
 import pandas as pd
 
+from flarecat_analysis.features.base import FeatureSet
+from flarecat_analysis.features.eruptions import ANSWERS, ERUPTION
+from flarecat_analysis.features.listed import flare_ends
+from flarecat_catalog.positions import ROTATION_DEG_PER_DAY
 from flarecat_catalog.store import Session
 
-LISTED = {
+FLARE_VALUES = {
     "start_time": "datetime64[us]",
     "peak_time": "datetime64[us]",
     "end_time": "datetime64[us]",
@@ -19,28 +25,52 @@ LISTED = {
     "longitude_deg": "float64",
     "active_region": "Int64",
 }
+# The columns that `read_flares` gives.
+COLUMNS = {
+    **FLARE_VALUES,
+    "tmax_mk": "float64",
+    "thermal_origin": "str",
+    "in_population": "boolean",
+    **ERUPTION,
+    **dict.fromkeys(ANSWERS, "datetime64[us]"),
+}
 HISTORY = pd.Timedelta(days=3)
 # Every list is complete from M1 up. Below it, they differ in how many flares they report.
 LARGE_FLUX_WM2 = 1e-5
 
 _X_RAY_TIMES_SINCE = pd.Timestamp("1997-01-01")  # Earlier lists give the optical flare's times.
-_ROTATION_DEG_PER_DAY = 13.2
 _DISC_PASSAGE = pd.Timedelta(days=14)
+# No flare that began longer ago than this bears on another. A flare lasts two days at most.
+_FURTHEST_BACK = _DISC_PASSAGE + pd.Timedelta(days=2)
 _MEAN_OVER_PEAK_FLUX = (0.05, 2)  # Outside this range, a fluence is a misprint.
 _PLAUSIBLE_TMAX_MK = (4, 60)
 
 
-def read_flares(session: Session) -> pd.DataFrame:
-    """Every flare's listed values and temperature, indexed by flare_id."""
-    columns = ", ".join(LISTED)
-    flares = session.frame(f"select flare_id, {columns}, tmax_mk, thermal_origin from flares")
-    return flares.astype(LISTED).set_index("flare_id")
+def read_flares(session: Session, starts: tuple[datetime, datetime] | None = None) -> pd.DataFrame:
+    """Every flare, indexed by flare_id; or those within `starts`, and all their history.
+
+    A CME or burst that only a selective list has is there too, with no time when it was known.
+    """
+    # An estimated end is no measurement, so the forecaster averages over it as over any gap.
+    end = "case when end_time_source is distinct from 'estimated' then end_time end as end_time"
+    own = {"end_time": end, **{name: f"e.{name}" for name in ERUPTION}}
+    query = (
+        f"select flare_id, {', '.join(own.get(name, name) for name in COLUMNS)} "
+        "from flares left join adopted_eruptions e using (flare_id)"
+    )
+    if starts:
+        query += f" where start_time between '{starts[0] - _FURTHEST_BACK}' and '{starts[1]}'"
+    return session.frame(query).astype(COLUMNS).set_index("flare_id")
 
 
-def catalogue_inputs(session: Session) -> pd.DataFrame:
-    """The inputs of every flare, indexed by flare_id."""
-    flares = read_flares(session)
-    return flare_inputs(flares, flares)
+def as_flares(rows: pd.DataFrame) -> pd.DataFrame:
+    """Any table of flares in the columns of `read_flares`. A column that it lacks is unknown."""
+    return rows.reindex(columns=list(COLUMNS)).astype(COLUMNS)
+
+
+def last_time(flares: pd.DataFrame) -> pd.Series:
+    """Each flare's end. A list may leave that blank for good, and then its peak or start."""
+    return flares["end_time"].fillna(flares["peak_time"]).fillna(flares["start_time"])
 
 
 def flare_inputs(flares: pd.DataFrame, catalogue: pd.DataFrame) -> pd.DataFrame:
@@ -55,9 +85,8 @@ def flare_inputs(flares: pd.DataFrame, catalogue: pd.DataFrame) -> pd.DataFrame:
     plausible = mean_over_peak.between(*_MEAN_OVER_PEAK_FLUX) | mean_over_peak.isna()
     tmax = flares["tmax_mk"].astype(float)
 
-    # A list may leave a flare's end blank for good; its size is known from its peak on.
-    over = catalogue["end_time"].fillna(catalogue["peak_time"]).fillna(catalogue["start_time"])
-    past = catalogue.assign(over=over).sort_values(["over", "start_time", "longitude_deg"])
+    past = catalogue.loc[catalogue["in_population"].fillna(False), list(FLARE_VALUES)]
+    past = past.assign(over=last_time(past)).sort_values(["over", "start_time", "longitude_deg"])
     sun = _recent_flux(flares.assign(active_region=0), past.assign(active_region=0))
     region = _recent_flux(flares, past).mask(sun == 0, 0)
     return pd.DataFrame(
@@ -92,7 +121,7 @@ def _region_longitude(flares: pd.DataFrame, past: pd.DataFrame) -> pd.Series:
     """Where the Sun's rotation has carried the region since its last located flare."""
     last = _last_in_region(flares, past.dropna(subset="longitude_deg"), flares["start_time"])
     age = last["time"] - last["over"]
-    longitude = last["longitude_deg"] + _ROTATION_DEG_PER_DAY * (age / pd.Timedelta(days=1))
+    longitude = last["longitude_deg"] + ROTATION_DEG_PER_DAY * (age / pd.Timedelta(days=1))
     return longitude.clip(-90, 90).where(age <= _DISC_PASSAGE)
 
 
@@ -107,3 +136,16 @@ def _last_in_region(flares: pd.DataFrame, past: pd.DataFrame, time: pd.Series) -
         by="active_region",
         allow_exact_matches=False,
     ).set_axis(asked.index)
+
+
+def _read(session: Session, _thermal_origin: str | None) -> pd.DataFrame:
+    flares = read_flares(session)
+    return flare_inputs(flares, flares)
+
+
+FORECASTER = FeatureSet(
+    columns=("flux", "rise", "decay", "fluence", "sun_activity", "region_activity", "longitude"),
+    other_columns=("temperature", "thermal_origin"),
+    read=_read,
+    known_at=flare_ends,
+)

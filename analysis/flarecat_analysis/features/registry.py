@@ -17,6 +17,9 @@ FEATURE_SETS: dict[str, FeatureSet] = {
     for name, place in [
         ("list", "listed:LIST"),
         ("thermal", "thermal:THERMAL"),
+        ("forecaster", "forecaster:FORECASTER"),
+        ("radio", "eruptions:RADIO"),
+        ("cme", "eruptions:CME"),
     ]
 }
 

@@ -19,8 +19,8 @@ class Learner:
     """It gets the features log-transformed and standardised."""
     on_peak_flux: bool = False
     """It gets one column, the peak flux, whatever the features are."""
-    inputs: str | None = None
-    """A function (Session) -> DataFrame indexed by flare_id, which it gets as it is instead."""
+    inputs: bool = False
+    """It gets the flares' columns that its `feature_sets` names, gaps and all, instead."""
     needs_names: bool = False
     """It gets the features as a DataFrame. An array, the default, is quicker to check."""
     calibrated: bool = False
@@ -63,7 +63,7 @@ LEARNERS = {
         name: Learner(
             "flarecat_analysis.models.estimator:Forecaster",
             {"goal": goal},
-            inputs="flarecat_analysis.features.forecaster:catalogue_inputs",
+            inputs=True,
             calibrated=True,
         )
         for name, goal in {"forecaster": "hss", "forecaster-sensitive": "tss"}.items()

@@ -47,7 +47,7 @@ class InputDistribution:
         temperature_lines = {
             str(origin): line
             for origin, measured in inputs.groupby("thermal_origin")
-            if (line := _line(measured, "temperature", ["flux"]))
+            if (line := straight_line(measured, "temperature", ["flux"]))
         }
         inputs = _with_relative_temperature(inputs, temperature_lines)
         names: list[str] = []
@@ -55,7 +55,7 @@ class InputDistribution:
         intercepts, scatters = [], []
         for name, candidates in DEPENDS_ON.items():
             earlier = [each for each in candidates if each in names]
-            if line := _line(inputs, name, earlier):
+            if line := straight_line(inputs, name, earlier):
                 names.append(name)
                 intercepts.append(line[0])
                 slopes.loc[name, earlier] = line[1:-1]
@@ -92,8 +92,12 @@ class InputDistribution:
             covariances[number][np.ix_(gap, gap)] = whole[np.ix_(gap, gap)] - across.T @ slopes
         return values, covariances, pattern
 
+    def sizes(self, completed: np.ndarray) -> np.ndarray:
+        """The columns for flux and fluence, of the anomalies that `complete` gave."""
+        return completed[:, np.isin(self.names, ["flux", "fluence"])]
 
-def _line(inputs: pd.DataFrame, name: str, others: list[str]) -> list[float] | None:
+
+def straight_line(inputs: pd.DataFrame, name: str, others: list[str]) -> list[float] | None:
     """The intercept, slopes and scatter of one input; None if too few flares have it.
 
     It is fitted on large flares, since they are the ones whose forecast is in doubt.

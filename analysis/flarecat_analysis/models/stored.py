@@ -1,58 +1,159 @@
-"""Load a stored model. Neither this nor forecasting needs scikit-learn."""
+"""Choose and load a stored model. For the forecaster, neither needs scikit-learn."""
 
-from dataclasses import dataclass, fields
+import json
+from dataclasses import fields
 from datetime import datetime
+from pathlib import Path
+from typing import Any
 
-from flarecat_analysis.models.model import FORMAT_VERSION, Model
+from flarecat_analysis.models.method_model import MethodModel, Trust
+from flarecat_analysis.models.staged import StagedModel
+from flarecat_analysis.models.trained import Thresholds, Trained
 from flarecat_catalog import store
-from flarecat_catalog.errors import FlarecatError
+from flarecat_catalog.errors import FlarecatError, UsageError
+from flarecat_catalog.location import locate
+from flarecat_catalog.progress import log
+from flarecat_catalog.stages import STAGES
+from flarecat_catalog.targets import SPE, find_target
+
+# Raise it whenever the stored numbers, or the inputs they apply to, change their meaning.
+FORMAT_VERSION = 2
 
 
-@dataclass(frozen=True)
-class Trained:
-    """A row of `models`, which describes the fields, with the model that it holds."""
+def load_model(
+    model_id: int | None = None, *, db: store.Database = None, trust: Trust = ()
+) -> Trained:
+    """A stored model, fitted; by default, the newest. Loading runs no code from the catalogue.
 
-    model_id: int
-    row_count: int
-    positives: int
-    first_time: datetime
-    last_time: datetime
-    row_fingerprint: str
-    threshold: float
-    sensitive_threshold: float
-    simulated: bool
-    model: Model
-
-    def __str__(self) -> str:
-        return (
-            f"Model {self.model_id}{' of a simulated Sun' * self.simulated}: trained on "
-            f"{self.row_count:,} flares ({self.positives:,} positive) from "
-            f"{self.first_time:%Y-%m-%d} to {self.last_time:%Y-%m-%d}. It warns above probability "
-            f"{self.threshold:.2g}, or {self.sensitive_threshold:.2g} when sensitive."
-        )
+    A model that holds classes or functions from outside flarecat, scikit-learn and
+    imbalanced-learn loads only if `trust` names them.
+    """
+    with store.reading(db) as session:
+        return read_model(session, model_id, db, trust)
 
 
-def load_model(session: store.Session, model_id: int | None) -> Trained:
-    """A stored model; by default, the newest."""
-    stored = [each for (each,) in session.rows("select model_id from models order by 1")]
-    if not stored:
-        raise FlarecatError("the catalogue has no model yet. Make one with `flarecat train`.")
+def read_model(
+    session: store.Session, model_id: int | None, db: store.Database, trust: Trust = ()
+) -> Trained:
+    stored = _model_ids(session)
     if model_id not in (None, *stored):
         raise FlarecatError(f"there is no model {model_id}. The newest is {stored[-1]}.")
     model_id = int(model_id or stored[-1])
-    names = [field.name for field in fields(Trained) if field.name != "model"]
+    names = [
+        each.name for each in fields(Trained) if each.name not in ("model", "thresholds", "db")
+    ]
     [(version, parameters, *values)] = session.rows(
         f"select format_version, parameters, {', '.join(names)} from models where model_id = $1",
         model_id,
     )
-    if version != FORMAT_VERSION:
+    if not 1 <= version <= FORMAT_VERSION:
         raise FlarecatError(
-            f"model {model_id} has format {version}, and this flarecat reads format "
+            f"model {model_id} has format {version}, and this flarecat reads formats up to "
             f"{FORMAT_VERSION}. Use the flarecat that trained it, or run `flarecat train`."
         )
     try:
-        return Trained(**dict(zip(names, values, strict=True)), model=Model.from_json(parameters))
+        model = _model(session, model_id, version, json.loads(parameters), trust)
     except (ValueError, TypeError, LookupError, AttributeError) as error:
         raise FlarecatError(
             f"model {model_id} has damaged parameters ({error!r}). Run `flarecat train`."
         ) from None
+    thresholds = session.rows(
+        f"select target, stage, {', '.join(Thresholds._fields)} from model_thresholds "
+        "where model_id = $1",
+        model_id,
+    )
+    thresholds.sort(key=lambda row: STAGES.index(row[1]))
+    return Trained(
+        **dict(zip(names, values, strict=True)),
+        model=model,
+        thresholds={(target, stage): Thresholds(*rest) for target, stage, *rest in thresholds},
+        db=place.resolve() if isinstance(place := locate(db), Path) else db,
+    )
+
+
+def flare_model(
+    session: store.Session,
+    db: store.Database,
+    model: int | Trained | None,
+    target: str | None,
+    as_of: datetime | None,
+    trust: Trust,
+) -> tuple[Trained, str]:
+    """The model that is to forecast flares, and its target."""
+    target = target and find_target(target).name
+    if isinstance(model, Trained):
+        fingerprint = "select row_fingerprint from models where model_id = $1"
+        if session.value(fingerprint, model.model_id) != model.row_fingerprint:
+            raise UsageError(f"model {model.model_id} belongs to another catalogue")
+        trained = model
+    else:
+        model_id = _default_model(session, target, as_of) if model is None else model
+        trained = read_model(session, model_id, db, trust)
+    name = f"model {trained.model_id}"
+    if not trained.target:
+        raise UsageError(
+            f"{name} was trained on rows of your own. Give it new ones with --rows or --query."
+        )
+    targets = list(dict.fromkeys(each for each, _ in trained.thresholds))
+    if target and target not in targets:
+        raise UsageError(f"{name} does not forecast {target}, only {', '.join(targets)}")
+    if as_of and trained.last_time and trained.last_time >= as_of:
+        log.warning("The training of %s goes on past %s, so it knows what came later.", name, as_of)
+    return trained, target or trained.target
+
+
+def _default_model(session: store.Session, target: str | None, before: datetime | None) -> int:
+    """The newest model for `target`, and by preference one that can forecast any listed flare.
+
+    With `before`, its training flares must all have begun by then.
+    """
+    newest = _model_ids(session)[-1]
+    models = session.rows(
+        "select distinct model_id, t.target, m.target, needs, last_time from models m "
+        "join model_thresholds t using (model_id) order by model_id desc"
+    )
+    wanted = target or SPE.name
+    fitting = [row for row in models if row[1] == wanted]
+    if not (fitting or target):
+        fitting = [row for row in models if row[1] == row[2]]
+    if not fitting:
+        raise FlarecatError(
+            f"no stored model forecasts {wanted} for flares. Make one with `flarecat train"
+            f"{f' --target {target}' * bool(target)}`."
+        )
+    if before and not (fitting := [row for row in fitting if row[4] and row[4] < before]):
+        raise FlarecatError(
+            f"every model learnt from flares after {before:%Y-%m-%d %H:%M}. Make one with "
+            f"""`flarecat train --where "start_time < '{before:%Y-%m-%d}'"`, """
+            "or name one with --model."
+        )
+    model_id, given, _, _, _ = min(fitting, key=lambda row: row[3] is not None)
+    if given != wanted:
+        log.warning("No model forecasts %s. Model %d forecasts %s.", wanted, model_id, given)
+    elif model_id != newest:
+        log.info("Model %d is newer, and is used only with --model %d.", newest, newest)
+    return model_id
+
+
+def _model_ids(session: store.Session) -> list[int]:
+    stored = [each for (each,) in session.rows("select model_id from models order by 1")]
+    if not stored:
+        raise FlarecatError("the catalogue has no model yet. Make one with `flarecat train`.")
+    return stored
+
+
+def _model(
+    session: store.Session, model_id: int, version: int, parameters: Any, trust: Trust
+) -> StagedModel | MethodModel:
+    if version == 1:
+        return StagedModel.from_numbers({SPE.name: {"flare": parameters}})
+    if "forecaster" in parameters:
+        return StagedModel.from_numbers(parameters["forecaster"])
+    described = parameters["method"]
+    from flarecat_analysis.models.safe_format import from_text
+
+    text = session.value("select skops_base64 from model_estimators where model_id = $1", model_id)
+    try:
+        return MethodModel(from_text(text, trust), **described)
+    except FlarecatError as error:
+        raise FlarecatError(f"model {model_id}: {error}.") from None

@@ -1,69 +1,137 @@
-"""Train a forecaster on the catalogue, and store it."""
+"""Fit the forecaster, or any other method, on the rows that a study would use, and store it."""
 
-from dataclasses import replace
+import json
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from flarecat_analysis.features.flares import flare_rows
-from flarecat_analysis.features.forecaster import catalogue_inputs
-from flarecat_analysis.features.rows import FEWEST_IN_A_CLASS, describe_population
-from flarecat_analysis.models.estimator import warning_threshold
-from flarecat_analysis.models.model import FORMAT_VERSION, Model
-from flarecat_analysis.models.stored import Trained, load_model
-from flarecat_analysis.study.experiment import one_thread
-from flarecat_analysis.study.specification import package_versions
+from flarecat_analysis.features.rows import describe_population
+from flarecat_analysis.methods.naming import Method, resolve_methods
+from flarecat_analysis.models.estimator import Forecaster
+from flarecat_analysis.models.fitting import Fitted, fit_forecaster, fit_other_method
+from flarecat_analysis.models.stored import FORMAT_VERSION, read_model
+from flarecat_analysis.models.trained import Thresholds, Trained
+from flarecat_analysis.study.given_tables import TableLike, frame_of, origin_of
+from flarecat_analysis.study.specification import Specification, package_versions
 from flarecat_catalog import store
-from flarecat_catalog.errors import FlarecatError
+from flarecat_catalog.errors import UsageError
 from flarecat_catalog.period import utc_now
 from flarecat_catalog.progress import log
+from flarecat_catalog.targets import SPE, find_target
 
-_FEW_EVENTS = 30
+_FEW_POSITIVES = 30
 
 
-def train(*, db: store.Database = None, where: str | None = None) -> Trained:
-    """Fit the forecaster on the labelled flares, and store it as a new model.
+def train(
+    *,
+    db: store.Database = None,
+    method: Any = None,
+    target: str | None = None,
+    features: str | Sequence[str] | None = None,
+    extra: TableLike | None = None,
+    gaps: str | None = None,
+    where: str | None = None,
+    labels: str | Sequence[str] | None = None,
+    thermal_origin: str | None = None,
+    rows: TableLike | None = None,
+    query: str | None = None,
+    label: str | None = None,
+    positive: object = None,
+    time: str | None = None,
+    calibrate: bool = True,
+    seed: int = 0,
+) -> Trained:
+    """Fit a model, store it, and return it as `load_model` would.
 
-    `where` is a condition on the `flares` view.
+    `method` is a method's name or a scikit-learn estimator. By default it is the forecaster, or
+    `auto` if features or rows are given. Its probabilities are calibrated unless `calibrate` is
+    false. The other arguments choose the rows, as for `study`.
     """
-    with store.reading(db) as session:
-        rows = flare_rows(session, ["peak_flux_wm2"], where=where)
-        flare_ids = rows.facts["flare_id"].astype("int64")
-        inputs = catalogue_inputs(session).reindex(flare_ids)
-        simulated = session.value("select simulated from catalog_info")
-    label, population = rows.label, describe_population(rows.population)
-    if np.bincount(label, minlength=2).min() < FEWEST_IN_A_CLASS:
-        raise FlarecatError(
-            f"a model needs at least {FEWEST_IN_A_CLASS} flares of each label. {population}"
+    spec = Specification(
+        query=query,
+        rows=origin_of(rows),
+        label=None if label is None else str(label),
+        positive=None if positive is None else str(positive),
+        time=time,
+        target=target and find_target(target).name,
+        features=features if isinstance(features, str | None) else [*map(str, features)],
+        extra=origin_of(extra),
+        gaps=gaps,
+        thermal_origin=thermal_origin,
+        where=where,
+        labels=labels if isinstance(labels, str | None) else list(labels),
+        seed=int(seed),
+    )
+    if method is None:
+        method = "auto" if spec.of_users_rows or spec.features or spec.extra else "forecaster"
+    chosen = _one_method(method)
+    if isinstance(chosen.estimator, Forecaster):
+        fitted = fit_forecaster(db, spec, chosen)
+    else:
+        given = (query if rows is None else rows, extra)
+        tables = [None if each is None else frame_of(each, db) for each in given]
+        fitted = fit_other_method(db, spec, chosen, *tables, calibrate=calibrate)
+    log.info("%s", describe_population(fitted.rows.population))
+    for name, reason in fitted.rows.left_out_columns.items():
+        log.info("The column %s is left out: %s.", name, reason)
+    if (positives := fitted.rows.label.sum()) < _FEW_POSITIVES:
+        log.warning("With only %d positives, the probabilities are rough.", positives)
+    trained = _store(db, chosen, fitted)
+    if trained.needs:
+        log.info(
+            "It needs %s, so a plain `forecast` passes it over. Name it with --model %d.",
+            *(trained.needs, trained.model_id),
         )
-    try:
-        with one_thread():
-            model = Model.fit(inputs, label)
-            probability = model.probability(inputs)
-    except ValueError as error:
-        raise FlarecatError(f"no model can be fitted: {error}. {population}") from None
-    log.info("%s", population)
-    if label.sum() < _FEW_EVENTS:
-        log.warning("With only %d proton events, the probabilities are rough.", label.sum())
-    # NaN has many bit patterns, and infinity has one.
-    numbers = inputs.drop(columns="thermal_origin").fillna(np.inf)
+    return trained
+
+
+def _one_method(method: Any) -> Method:
+    chosen, *others = resolve_methods(method)
+    if others:
+        raise UsageError("a model is one method. To compare several, run `flarecat study`.")
+    return chosen
+
+
+def _store(db: store.Database, method: Method, fitted: Fitted) -> Trained:
+    spec, rows = fitted.specification, fitted.rows
+    target = None if spec.of_users_rows else spec.target or SPE.name
+    first_stage = next(iter(fitted.thresholds.values()))
     description = {
         "created_at": utc_now(),
-        "training_filter": where,
-        "row_count": len(label),
-        "positives": label.sum(),
-        "first_time": rows.facts["time"].min(),
-        "last_time": rows.facts["time"].max(),
-        "row_fingerprint": replace(rows, features=numbers).fingerprint(),
-        "threshold": warning_threshold(probability, "hss"),
-        "sensitive_threshold": warning_threshold(probability, "tss"),
+        "method": method.definition,
+        "target": target,
+        "training_filter": spec.where,
+        "specification": json.dumps(asdict(spec)),
+        "needs": " and ".join(fitted.needs) or None,
+        "row_count": len(rows.label),
+        "positives": rows.label.sum(),
+        "row_fingerprint": rows.fingerprint(),
+        "threshold": first_stage.threshold,
+        "sensitive_threshold": first_stage.sensitive_threshold,
         "format_version": FORMAT_VERSION,
-        "parameters": model.as_json(),
+        "parameters": json.dumps(fitted.parameters, allow_nan=False),
         "package_versions": package_versions(),
-        "simulated": simulated,
     }
+    tables = {}
+    if fitted.skops_base64:
+        tables["model_estimators"] = pd.DataFrame({"skops_base64": [fitted.skops_base64]})
+    if target and rows.facts["flare_id"].notna().all():  # A thermal table may name no flares.
+        description |= {
+            "first_time": rows.facts["time"].min(),
+            "last_time": rows.facts["time"].max(),
+        }
+        tables["model_flares"] = rows.facts[["flare_id"]]
+    if target:
+        tables["model_thresholds"] = pd.DataFrame(
+            [(*key, *limits) for key, limits in fitted.thresholds.items()],
+            columns=["target", "stage", *Thresholds._fields],
+        )
     with store.writing(db) as session:
+        simulated = bool(target) and session.value("select simulated from catalog_info")
+        tables["models"] = pd.DataFrame([description]).assign(simulated=simulated)
         (model_id,) = session.new_ids("model_id")
-        session.append("models", pd.DataFrame([description]).assign(model_id=model_id))
-        session.append("model_flares", flare_ids.to_frame().assign(model_id=model_id))
-        return load_model(session, model_id)
+        for name, frame in tables.items():
+            session.append(name, frame.assign(model_id=model_id))
+        return read_model(session, model_id, db, fitted.own_types)

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from pkgutil import resolve_name
 
 import numpy as np
 import pandas as pd
@@ -96,11 +95,7 @@ def _entries(
             raise UsageError(
                 f"{method.name} reads the catalogue's flares, and these are other rows"
             )
-        if method.learner.inputs and not hasattr(method.estimator, "feature_sets"):
-            frame = resolve_name(method.learner.inputs)(flares)
-            frame = frame.reindex(rows.facts["flare_id"].astype("int64"))
-            entries.append(Entry(method, Inputs(frame, at_flares_end), method.name))
-        elif method.learner.inputs:
+        if method.learner.inputs:
             # It may learn from more than it knows when it predicts, as from training flares' CMEs.
             knows = method.estimator.feature_sets
             columns = own_columns(tuple(getattr(method.estimator, "training_sets", knows)))

@@ -6,10 +6,9 @@ import pandas as pd
 import pytest
 
 import flarecat
-from flarecat_analysis.features.forecaster import catalogue_inputs
+from flarecat_analysis.features.registry import read_features
 from flarecat_catalog import store
 from flarecat_catalog.errors import FlarecatError, UsageError
-from flarecat_catalog.integrity import problems
 from flarecat_catalog.period import utc_now
 from flarecat_ingest.simulation import fill_catalogue
 
@@ -21,6 +20,12 @@ def change(db, *statements):
     with store.writing(db) as session:
         for statement in statements:
             session.execute(statement)
+
+
+def catalogue_inputs(session):
+    flare_ids = session.frame("select flare_id from flares order by 1")["flare_id"]
+    columns = flarecat.make_method("forecaster:stage=cme").training_sets
+    return read_features(session, columns, flare_ids)
 
 
 def count(db, table):
@@ -36,11 +41,11 @@ def test_a_stored_model_forecasts_as_the_same_method_does_in_a_study(simulated_d
     with store.reading(simulated_db) as session:
         inputs = catalogue_inputs(session)
         early = session.frame(f"select flare_id, caused_spe from labelled_flares where {EARLY}")
-        assert problems(session) == []
+    assert flarecat.status(db=simulated_db).problems == []
     assert trained.row_count == len(early) == count(simulated_db, "model_flares")
     for name, column in {
-        "forecaster": "warning",
-        "forecaster-sensitive": "sensitive_warning",
+        "forecaster:stage=cme": "warning",
+        "forecaster-sensitive:stage=cme": "sensitive_warning",
     }.items():
         method = flarecat.make_method(name).fit(inputs.loc[early["flare_id"]], early["caused_spe"])
         tested = inputs.loc[later.index]
@@ -73,6 +78,7 @@ def test_a_flare_from_its_rise_to_its_label(simulated_db):
     flarecat.train(db=db, where=EARLY)
     start = utc_now().replace(microsecond=0) - timedelta(hours=2)
     last = count(db, "adopted_flares")
+    change(db, f"delete from adopted_eruptions where flare_id = {last}")
 
     def revise(values):
         change(db, f"update adopted_flares set {values} where flare_id = {last}")
@@ -119,6 +125,7 @@ def test_verification_agrees_with_the_scores_package(simulated_db):
     trained = flarecat.train(db=simulated_db, where=EARLY)
     calls = flarecat.forecast(db=simulated_db, since="2003-01-01")
     calls = calls[~calls["trained_on"] & calls["caused_spe"].notna()]
+    calls = calls[calls["stage"] == "cme"]
     said, label = (calls[name].to_numpy(float) for name in ("warning", "caused_spe"))
     table = BinaryContingencyManager(DataArray(said), DataArray(label))
     brier = ((calls["probability"] - label) ** 2).mean()
@@ -131,7 +138,7 @@ def test_verification_agrees_with_the_scores_package(simulated_db):
         "brier_skill": 1 - brier / ((trained.positives / trained.row_count - label) ** 2).mean(),
         "warned_before_onset": 0,
     }
-    query = "select * from forecast_verification"
+    query = "select * from forecast_verification where stage = 'cme'"
     row = flarecat.sql(query, db=simulated_db).iloc[0]
     assert dict(row[list(expected)]) == pytest.approx(expected) and row["tp"] > 0
     change(simulated_db, "update issued_forecasts set issued_at = start_time")
@@ -142,20 +149,33 @@ def test_a_typed_flare_gets_the_forecast_of_its_twin_in_the_catalogue(simulated_
     change(simulated_db, "update flare_records set tmax_mk = null")
     flarecat.train(db=simulated_db)
     calls = flarecat.forecast(db=simulated_db, since="2003-01-01", until="2003-12-31")
-    twin = calls[calls["missing_inputs"].isna() & (calls["longitude_deg"] > 0)].iloc[-1]
+    twin = calls[calls["missing_inputs"].isna() & (calls["longitude_deg"] > 0)]
+    twin = twin[twin["has_cme"] & twin["type_ii"]].iloc[-1]
     listed = f"select reported_class from flares where flare_id = {twin['flare_id']}"
     flare = flarecat.typed_flare(
         flarecat.sql(listed, db=simulated_db).iloc[0, 0],
         twin["start_time"],
         peak=twin["peak_time"],
         end=twin["end_time"],
-        position=f"N10W{twin['longitude_deg']:.0f}",
+        position=f"N10W{twin['longitude_deg']:.6f}",
         region=twin["active_region"],
         fluence=0.7 * twin["fluence_jm2"],
     )
     typed = flarecat.forecast(db=simulated_db, flare=flare).iloc[0]
-    assert typed["probability"] == pytest.approx(twin["probability"])
+    assert typed["probability"] == pytest.approx(twin["flare_probability"])
     assert pd.isna(typed["flare_id"]) and typed["trained_on"]
+    evidence = flarecat.typed_flare(
+        "M1",
+        twin["start_time"],
+        type_ii=True,
+        type_iv=twin["type_iv"],
+        cme_speed=twin["cme_speed_kms"],
+        cme_width=twin["cme_width_deg"],
+    )
+    flare |= {name: value for name, value in evidence.items() if flare[name] is None}
+    typed = flarecat.forecast(db=simulated_db, flare=flare).iloc[0]
+    for name in ("radio_probability", "probability", "probability_s2"):
+        assert typed[name] == pytest.approx(twin[name])
 
 
 @pytest.mark.parametrize(
@@ -214,7 +234,7 @@ def test_every_output_format(simulated_db, cli, tmp_path):
         "intensity": pytest.approx(8.2e-4 / 0.7),
         "noaa_region": 12673,
     }
-    (call,) = body["forecasts"]
+    call = body["forecasts"][0]
     assert call["all_clear"]["all_clear_boolean"] is False
     assert (
         call["probabilities"][0]["probability_value"] > call["all_clear"]["probability_threshold"]
@@ -241,7 +261,7 @@ def test_every_output_format(simulated_db, cli, tmp_path):
         ([*TYPED, "--start", "2017-09-10"], "not a date and time"),
         ([*TYPED, "--end", "15:50"], "follow one another"),
         ([*TYPED, "--end", "2018-09-10T17:00"], "within 2 days"),
-        ([*TYPED, "--position", "W60"], "not a position"),
+        ([*TYPED, "--position", "west"], "not a position"),
         ([*TYPED, "--fluence", "nan"], "--fluence"),
         ([*TYPED, "--since", "2017-01-01"], "takes no --since"),
         (["--since", "2017-01-02", "--until", "2017-01-01"], "is after --until"),
@@ -249,6 +269,19 @@ def test_every_output_format(simulated_db, cli, tmp_path):
         (["--output", "nowhere/calls.csv"], "folder that exists"),
         (["--format", "scoreboard", "--output", "calls.json"], "no folder"),
         (["--sensitive"], "--format scoreboard"),
+        (["--type-ii"], "both --class and --start"),
+        ([*TYPED, "--cme-speed", "0"], "give --no-cme"),
+        ([*TYPED, "--cme-speed", "nan"], "not a speed"),
+        ([*TYPED, "--cme-width", "400"], "not a full width"),
+        ([*TYPED, "--cme-speed", "900", "--no-cme"], "--no-cme does not go"),
+        ([*TYPED, "--cme-time", "16:00"], "needs --cme-speed or --cme-width"),
+        ([*TYPED, "--cme-speed", "900", "--cme-time", "2017-09-12T16:00"], "too far"),
+        ([*TYPED, "--as-of", "2017-09-10T17:00"], "takes no"),
+        (["--as-of", "yesterday"], "not a time"),
+        (["--as-of", "2190-01-01"], "has not come yet"),
+        (["--query", "select 1", "--since", "2017-01-01"], "no other option"),
+        (["--format", "scoreboard", "--target", "gle"], "no channel"),
+        (["--format", "scoreboard", "--spase-id", "spase://a b"], "not an id"),
     ],
 )
 def test_wrong_usage_is_refused_before_the_catalogue_is_opened(cli, args, words):
@@ -273,8 +306,8 @@ def test_what_cannot_be_trained_or_loaded_is_one_clear_error(simulated_db):
     change(db, "update models set parameters = '{}'")
     with pytest.raises(FlarecatError, match="damaged"):
         flarecat.forecast(db=db)
-    change(db, "update models set format_version = 2")
-    with pytest.raises(FlarecatError, match="has format 2"):
+    change(db, "update models set format_version = 99")
+    with pytest.raises(FlarecatError, match="has format 99"):
         flarecat.forecast(db=db)
     assert count(db, "issued_forecasts") == 0
 

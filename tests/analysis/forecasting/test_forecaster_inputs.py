@@ -4,10 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from flarecat_analysis.features.forecaster import LISTED, flare_inputs
+from flarecat_analysis.features.forecaster import as_flares, flare_inputs
 
 EPOCH = pd.Timestamp("2012-03-01")
-COLUMNS = [*LISTED, "tmax_mk", "thermal_origin"]
 
 
 def flare(hour, flux=2e-5, region=None, **values):
@@ -18,11 +17,12 @@ def flare(hour, flux=2e-5, region=None, **values):
         "end_time": start + pd.Timedelta(minutes=108),
         "peak_flux_wm2": flux,
         "active_region": region,
+        "in_population": True,
     } | values
 
 
 def inputs_of(*flares):
-    frame = pd.DataFrame(flares).reindex(columns=COLUMNS).astype(LISTED)
+    frame = as_flares(pd.DataFrame(flares))
     return flare_inputs(frame, frame)
 
 
@@ -83,6 +83,14 @@ def test_later_flares_and_row_order_change_nothing(flares):
     so_far = [each for each in flares[1:] if each["start_time"] < flares[0]["start_time"]]
     pd.testing.assert_series_equal(
         inputs_of(*so_far[::-1], flares[0]).iloc[-1], whole.iloc[0], check_names=False
+    )
+
+
+def test_a_flare_that_only_a_selective_list_has_is_no_history():
+    chosen = flare(0, 1e-3, region=11429, longitude_deg=40, in_population=False)
+    later = flare(5, region=11429)
+    pd.testing.assert_series_equal(
+        inputs_of(chosen, later).iloc[1], inputs_of(later).iloc[0], check_names=False
     )
 
 

@@ -1,4 +1,5 @@
 import json
+from dataclasses import asdict
 
 import numpy as np
 import pandas as pd
@@ -127,8 +128,10 @@ def test_few_rows_random_gaps_and_perfect_separation_still_fit(seed):
 
 def test_json_keeps_every_digit_in_any_key_order(model):
     inputs = without(draw(100, 9)[0], ["decay"])
-    text = json.dumps(json.loads(model.as_json()), sort_keys=True)
-    assert np.array_equal(Model.from_json(text).probability(inputs), model.probability(inputs))
+    text = json.dumps(asdict(model), sort_keys=True)
+    assert np.array_equal(
+        Model.from_numbers(json.loads(text)).probability(inputs), model.probability(inputs)
+    )
 
 
 def test_a_format_1_model_means_what_it_always_did():
@@ -137,7 +140,9 @@ def test_a_format_1_model_means_what_it_always_did():
         "coefficients": {"flux": 1, "fluence": 3, "intercept": -5, "connection": 1.5},
         "coefficient_covariance": [[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]]}"""
     flare = draw(1, 0)[0].assign(flux=-4.0, fluence=-0.5, longitude=-35.0)
-    assert Model.from_json(stored).probability(flare) == pytest.approx(expit(0.5 + 3 - 5 - 1.5))
+    assert Model.from_numbers(json.loads(stored)).probability(flare) == pytest.approx(
+        expit(0.5 + 3 - 5 - 1.5)
+    )
 
 
 def test_each_threshold_wins_on_its_own_score():

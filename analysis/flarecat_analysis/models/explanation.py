@@ -1,0 +1,62 @@
+"""Which inputs moved a forecast, and by how much."""
+
+import numpy as np
+import pandas as pd
+
+from flarecat_analysis.models.staged import StagedModel
+
+# The inputs in the order in which they are told, each with its columns.
+_STEPS = {
+    "flux": ["flux"],
+    "duration": ["rise", "decay", "fluence"],
+    "activity": ["sun_activity", "region_activity"],
+    "temperature": ["temperature"],
+    "longitude": ["longitude"],
+    "type_ii": ["type_ii"],
+    "type_iv": ["type_iv"],
+    "cme_speed": ["has_cme", "cme_speed_kms"],
+    "cme_width": ["cme_width_deg"],
+    "cme_direction": ["cme_westward"],
+}
+# How a step is called when the answer in its first column is "none".
+_NONE = {"type_ii": "no_type_ii", "type_iv": "no_type_iv", "cme_speed": "no_cme"}
+_LEAST_FACTOR = 1.1
+
+
+def odds_factors(
+    model: StagedModel, inputs: pd.DataFrame, target: str, base_rate: float
+) -> pd.DataFrame:
+    """What each input multiplies the odds by, given those before it and none after.
+
+    So a flare's factors lead from the odds of `base_rate` to those of its forecast.
+    """
+    step_of = {column: n for n, columns in enumerate(_STEPS.values()) for column in columns}
+    step = np.repeat(np.arange(len(_STEPS)), len(inputs))
+    told = inputs.iloc[np.tile(np.arange(len(inputs)), len(_STEPS))]
+    told = told.assign(
+        **{name: np.where(step < n, np.nan, told[name]) for name, n in step_of.items()}
+    )
+    probability = model.probability(told, target).reshape(len(_STEPS), -1)
+    probability = np.vstack([np.full(len(inputs), base_rate), probability])
+    odds = probability / (1 - probability)
+    return pd.DataFrame((odds[1:] / odds[:-1]).T, inputs.index, list(_STEPS))
+
+
+def moved_by(model: StagedModel, inputs: pd.DataFrame, target: str, base_rate: float) -> list[str]:
+    """For each flare, text such as `flux x95, longitude x1.9, no_type_iv /1.4`, largest first."""
+    factors = odds_factors(model, inputs, target, base_rate).to_numpy()
+    names = np.column_stack(
+        [
+            np.where(inputs[columns[0]] == 0, _NONE.get(name, name), name)
+            for name, columns in _STEPS.items()
+        ]
+    )
+    sizes = np.maximum(factors, 1 / factors)
+    return [
+        ", ".join(
+            f"{name[n]} {'x' if factor[n] > 1 else '/'}{float(f'{size[n]:.2g}'):.10g}"
+            for n in np.argsort(-size, kind="stable")
+            if size[n] >= _LEAST_FACTOR
+        )
+        for name, factor, size in zip(names, factors, sizes, strict=True)
+    ]

@@ -1,0 +1,177 @@
+"""Fit the two kinds of model, and give all that is stored of each."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, replace
+from itertools import compress
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from flarecat_analysis.features import registry
+from flarecat_analysis.features.columns import is_category
+from flarecat_analysis.features.eruptions import CME, RADIO
+from flarecat_analysis.features.flares import flare_rows
+from flarecat_analysis.features.listed import LIST
+from flarecat_analysis.features.rows import FEWEST_IN_A_CLASS, Rows, describe_population
+from flarecat_analysis.features.thermal import ADOPTED
+from flarecat_analysis.methods.fitting import fit_method
+from flarecat_analysis.methods.naming import Method
+from flarecat_analysis.models.estimator import Forecaster, stage_thresholds
+from flarecat_analysis.models.method_model import MethodModel
+from flarecat_analysis.models.staged import FEWEST_EVENTS, OTHER_TARGETS, StagedModel
+from flarecat_analysis.models.trained import Thresholds
+from flarecat_analysis.study.experiment import one_thread
+from flarecat_analysis.study.preparation import prepare
+from flarecat_analysis.study.selection import select_flares
+from flarecat_analysis.study.specification import Specification
+from flarecat_catalog import store
+from flarecat_catalog.errors import FlarecatError, UsageError
+from flarecat_catalog.progress import log
+from flarecat_catalog.stages import Stage, stages_up_to
+from flarecat_catalog.targets import SPE, TARGETS
+
+_ROWS_CHECKED = 200
+
+
+@dataclass(frozen=True)
+class Fitted:
+    specification: Specification
+    rows: Rows
+    """With the columns that it was fitted on."""
+    parameters: dict[str, Any]
+    thresholds: dict[tuple[str, str], Thresholds]
+    """By target and stage, starting with its own target's first stage."""
+    skops_base64: str | None = None
+    own_types: Sequence[str] = ()
+    """The types in it that loading needs trust for."""
+    needs: list[str] = field(default_factory=list)
+
+
+def fit_forecaster(db: store.Database, spec: Specification, method: Method) -> Fitted:
+    """It has all three stages, unless the method's name stops it at one."""
+    own_inputs = "features", "extra", "gaps", "thermal_origin", "query", "rows"
+    spec.refuse("goes with another --method: the forecaster reads its own inputs", *own_inputs)
+    if method.calibration:
+        raise UsageError("the forecaster is calibrated as it is")
+    last_stage = method.estimator.stage if "stage" in method.definition else "cme"
+    target = spec.target or SPE.name
+    with store.reading(db) as session:
+        rows = select_flares(session, replace(spec, features="peak_flux_wm2")).rows
+        _require_both_classes(rows)
+        flare_ids = rows.facts["flare_id"].astype("int64")
+        inputs = registry.read_features(session, Forecaster(stage="cme").training_sets, flare_ids)
+        labels = {target: rows.label.astype(float)}
+        for other in OTHER_TARGETS if target == SPE.name else ():
+            facts = flare_rows(
+                session, "peak_flux_wm2", target=TARGETS[other], labels=spec.labels
+            ).facts
+            label = facts.set_index("flare_id")["label"].astype(float).reindex(flare_ids)
+            if label.sum():
+                labels[other] = label.to_numpy()
+    thresholds = {}
+    with one_thread():
+        try:
+            model = StagedModel.fit(inputs, labels, last_stage)
+        except ValueError as error:
+            raise _cannot_fit(error, rows) from None
+        for name, label in labels.items():
+            for stage, (hss, tss) in stage_thresholds(model, inputs, name, ["hss", "tss"]).items():
+                thresholds[name, stage] = Thresholds(hss, tss, float(np.nanmean(label)))
+    for stage in [each for each in stages_up_to(last_stage) if each not in model.stages]:
+        log.info(
+            "It has no %s stage, which needs %d events with that evidence.", stage, FEWEST_EVENTS
+        )
+    parameters = {"forecaster": asdict(model)["models"]}
+    return Fitted(spec, replace(rows, features=inputs), parameters, thresholds)
+
+
+def fit_other_method(
+    db: store.Database,
+    spec: Specification,
+    method: Method,
+    table: pd.DataFrame | None = None,
+    extra: pd.DataFrame | None = None,
+    *,
+    calibrate: bool,
+) -> Fitted:
+    prepared = prepare(db, spec, [method], table, extra)
+    spec, rows = prepared.selection.specification, prepared.selection.rows
+    inputs = prepared.entries[0].inputs.columns
+    try:
+        with one_thread():
+            estimator = fit_method(
+                method, inputs, rows.label, seed=spec.seed % 2**32, calibrate=calibrate
+            )
+    except Exception as error:  # Any estimator may fail in any way.
+        raise _cannot_fit(error, rows) from None
+    features = list(inputs)
+    described: dict[str, Any] = {
+        "features": features,
+        "categories": [name for name in features if is_category(inputs[name])],
+        "required": [name for name in features if inputs[name].notna().all()],
+        "stage": _stage_of(features),
+        "thermal_origin": ADOPTED if prepared.selection.timeless_table else spec.thermal_origin,
+        "positive": rows.positive_value,
+    }
+    text, own_types = _stored_form(MethodModel(estimator, **described), inputs[:_ROWS_CHECKED])
+    calibrated = calibrate or bool(method.calibration) or method.learner.calibrated
+    thresholds = _method_thresholds(estimator, inputs, rows.label.mean(), calibrated)
+    needs = [f"trust in {', '.join(own_types)}"] * bool(own_types)
+    if spec.of_users_rows:
+        needs.append("rows of your own")
+    elif beyond := [name for name in features if name not in LIST.columns]:
+        needs.append(", ".join(beyond))
+    key = (spec.target or SPE.name, described["stage"])
+    rows = replace(rows, features=inputs)
+    return Fitted(spec, rows, {"method": described}, {key: thresholds}, text, own_types, needs)
+
+
+def _stage_of(features: Sequence[str]) -> Stage:
+    if set(features) & set(CME.all_columns):
+        return "cme"
+    return "radio" if set(features) & set(RADIO.all_columns) else "flare"
+
+
+def _method_thresholds(
+    estimator: Any, inputs: pd.DataFrame, base_rate: float, calibrated: bool
+) -> Thresholds:
+    """A calibrated probability has its best TSS at the base rate."""
+    probability, says_yes = estimator.predict_proba(inputs)[:, 1], estimator.predict(inputs) == 1
+    candidates = [estimator.threshold_, 0.5]
+    if says_yes.any() and not says_yes.all():
+        candidates.append((probability[says_yes].min() + probability[~says_yes].max()) / 2)
+    is_cut = (each is not None and ((probability > each) == says_yes).all() for each in candidates)
+    threshold = next((float(each) for each in compress(candidates, is_cut)), None)
+    sensitive = min(base_rate, threshold or 1) if calibrated else threshold
+    return Thresholds(threshold, sensitive, base_rate)
+
+
+def _stored_form(model: MethodModel, rows: pd.DataFrame) -> tuple[str, list[str]]:
+    """Refuses an estimator that would not load again, or would then predict otherwise."""
+    from flarecat_analysis.models.safe_format import from_text, to_text
+
+    try:
+        text, own_types = to_text(model.estimator)
+        loaded = replace(model, estimator=from_text(text, own_types))
+        if not np.allclose(loaded.predictions(rows)[0], model.predictions(rows)[0]):
+            raise FlarecatError("its predictions for the same rows differ after loading")
+    except (FlarecatError, AttributeError, TypeError) as error:
+        raise FlarecatError(
+            f"the model was not stored: {error}. Its classes and functions must be defined at the "
+            "top of a module, so none may be a lambda."
+        ) from None
+    return text, own_types
+
+
+def _require_both_classes(rows: Rows) -> None:
+    if np.bincount(rows.label, minlength=2).min() < FEWEST_IN_A_CLASS:
+        raise FlarecatError(
+            f"a model needs at least {FEWEST_IN_A_CLASS} flares of each label. "
+            f"{describe_population(rows.population)}"
+        )
+
+
+def _cannot_fit(error: Exception, rows: Rows) -> FlarecatError:
+    cause = " ".join(str(error).split()).rstrip(".")
+    return FlarecatError(f"no model can be fitted: {cause}. {describe_population(rows.population)}")

@@ -1,0 +1,112 @@
+"""A stored model's forecasts for flares, as rows for `issued_forecasts`."""
+
+from datetime import datetime
+from itertools import compress
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from flarecat_analysis.features.eruptions import ERUPTION
+from flarecat_analysis.features.forecaster import FLARE_VALUES
+from flarecat_analysis.models.explanation import moved_by
+from flarecat_analysis.models.method_model import MethodModel
+from flarecat_analysis.models.staged import OTHER_TARGETS, StagedModel
+from flarecat_analysis.models.trained import Trained
+from flarecat_catalog.stages import STAGES
+from flarecat_catalog.store import Session
+
+# What a forecast may or may not have, depending on its model and its stage.
+OPTIONAL = {
+    "uncertainty": "float64",
+    **{f"probability_{target}": "float64" for target in OTHER_TARGETS},
+    "moved_by": "str",
+    "missing_inputs": "str",
+    **{f"{stage}_probability": "float64" for stage in STAGES},
+    **{f"{stage}_warning": "boolean" for stage in STAGES},
+}
+
+
+def predict_flares(
+    trained: Trained, target: str, flares: pd.DataFrame, inputs: pd.DataFrame
+) -> pd.DataFrame:
+    """A row for each flare. Those of the catalogue have an index named flare_id."""
+    if isinstance(trained.model, StagedModel):
+        columns = _of_forecaster(trained, trained.model, target, inputs)
+    else:
+        columns = _of_method(trained.model, inputs)
+    sensitive = trained.limits(target, columns["stage"])["sensitive_threshold"].to_numpy()
+    flare_ids = flares.index if flares.index.name == "flare_id" else [None] * len(flares)
+    columns = {
+        "flare_id": pd.array(flare_ids, dtype="Int64"),
+        "target": target,
+        **dict.fromkeys(OPTIONAL),
+        **columns,
+        "sensitive_warning": columns["warning"] | (columns["probability"] > sensitive),
+        **{name: flares[name].array for name in (*FLARE_VALUES, *ERUPTION)},
+    }
+    return pd.DataFrame(columns).astype(OPTIONAL)
+
+
+def unissued_forecasts(
+    session: Session, trained: Trained, made: pd.DataFrame, as_of: datetime | np.ndarray
+) -> pd.DataFrame:
+    """Forecasts made as of past times, with the columns of `forecasts` that apply to them."""
+    trained_on = session.frame(
+        "select current_id from model_flares join flare_ids using (flare_id) where model_id = $1",
+        trained.model_id,
+    )["current_id"]
+    limits = [trained.thresholds[key] for key in zip(made["target"], made["stage"], strict=True)]
+    shown = made.drop(columns=[f"{stage}_warning" for stage in STAGES]).assign(
+        model_id=trained.model_id,
+        as_of=as_of,
+        trained_on=made["flare_id"].isin(trained_on).to_numpy(bool),
+        threshold=np.array([each.threshold for each in limits], float),
+        sensitive_threshold=np.array([each.sensitive_threshold for each in limits], float),
+        simulated=trained.simulated,
+        new=False,
+    )
+    first = ["model_id", "flare_id", "as_of", "start_time", "goes_class", "target", "stage"]
+    return shown[list(dict.fromkeys([*first, "probability", "warning", *shown]))]
+
+
+def _of_forecaster(
+    trained: Trained, model: StagedModel, target: str, inputs: pd.DataFrame
+) -> dict[str, Any]:
+    stage = model.stage_of(inputs)
+    columns: dict[str, Any] = {"stage": stage}
+    probability, warning = np.empty(len(inputs)), np.empty(len(inputs), bool)
+    for each in model.stages:
+        # A later stage overwrites an earlier one, for the flares that have reached it.
+        reached = model.stage_of(inputs, each) == each
+        probability[reached] = model.probability(inputs[reached], target, each)
+        warning[reached] = probability[reached] > trained.thresholds[target, each].threshold
+        columns[f"{each}_probability"] = np.where(reached, probability, np.nan)
+        columns[f"{each}_warning"] = np.where(reached, warning, None)
+    for other in set(OTHER_TARGETS) & set(model.models):
+        columns[f"probability_{other}"] = model.probability(inputs, other)
+    base_rate = trained.thresholds[target, "flare"].base_rate
+    return columns | {
+        "probability": probability,
+        "warning": warning,
+        "uncertainty": model.uncertainty(inputs, target),
+        "moved_by": moved_by(model, inputs, target, base_rate),
+        "missing_inputs": _names_where(model.missing(inputs)),
+    }
+
+
+def _of_method(model: MethodModel, inputs: pd.DataFrame) -> dict[str, Any]:
+    probability, warning = model.predictions(inputs)
+    return {
+        "stage": np.full(len(inputs), model.stage, object),
+        "probability": probability,
+        "warning": warning,
+        f"{model.stage}_probability": probability,
+        f"{model.stage}_warning": warning,
+        "missing_inputs": _names_where(inputs[model.features].isna()),
+    }
+
+
+def _names_where(flags: pd.DataFrame) -> list[str | None]:
+    names = list(flags)
+    return [",".join(compress(names, row)) or None for row in flags.to_numpy()]

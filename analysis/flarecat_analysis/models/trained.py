@@ -1,0 +1,140 @@
+"""A stored model as users hold it: fitted, and able to predict for new rows."""
+
+import html
+import textwrap
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from flarecat_analysis.models.flare_tables import given_flares, inputs_for, with_derived_features
+from flarecat_analysis.models.method_model import MethodModel
+from flarecat_analysis.models.staged import StagedModel
+from flarecat_catalog import store
+from flarecat_catalog.errors import UsageError
+
+NewRows = pd.DataFrame | Mapping[str, Any] | np.ndarray
+
+
+class Thresholds(NamedTuple):
+    """The columns of `model_thresholds` for one target at one stage."""
+
+    threshold: float | None
+    sensitive_threshold: float | None
+    base_rate: float
+
+
+@dataclass(frozen=True, repr=False)
+class Trained:
+    """A row of `models`, which describes the fields, with the fitted model that it holds."""
+
+    model_id: int
+    method: str
+    target: str | None
+    needs: str | None
+    row_count: int
+    positives: int
+    first_time: datetime | None
+    last_time: datetime | None
+    row_fingerprint: str
+    threshold: float | None
+    sensitive_threshold: float | None
+    simulated: bool
+    model: StagedModel | MethodModel
+    thresholds: dict[tuple[str, str], Thresholds]
+    """By target and stage. Empty for a model of the user's own rows."""
+    db: store.Database = field(default=None, compare=False)
+    """Where the forecaster finds the flares that came before a new one."""
+
+    @property
+    def classes_(self) -> np.ndarray:
+        return np.array([0, 1])
+
+    @property
+    def estimator(self) -> Any:
+        """The fitted scikit-learn estimator; for the forecaster, its coefficients by stage."""
+        return self.model.estimator if isinstance(self.model, MethodModel) else self.model
+
+    def predict_proba(self, rows: NewRows) -> np.ndarray:
+        """For each row, the probabilities of no and of yes. Nothing is stored.
+
+        Columns are found by name. For a model of flares, they are those of the view `flares`.
+        """
+        probability = self.predictions(rows)[0]
+        return np.column_stack([1 - probability, probability])
+
+    def predict(self, rows: NewRows) -> np.ndarray:
+        """For each row, 1 if the model says yes, else 0."""
+        return self.predictions(rows)[1].astype(int)
+
+    def predictions(self, rows: NewRows) -> tuple[np.ndarray, np.ndarray]:
+        """Each row's probability, and yes or no."""
+        table = self._as_table(rows)
+        if isinstance(self.model, MethodModel):
+            if self.target:
+                table = with_derived_features(table, self.model.features, self.db)
+            return self.model.predictions(table)
+        assert self.target
+        inputs = inputs_for(given_flares(table), self.db)
+        probability = self.model.probability(inputs, self.target)
+        stages = self.model.stage_of(inputs)
+        return probability, probability > self.limits(self.target, stages)["threshold"].to_numpy()
+
+    def limits(self, target: str, stages: np.ndarray) -> pd.DataFrame:
+        """A row of `Thresholds` for each of `stages`."""
+        limits = [self.thresholds[target, stage] for stage in stages]
+        return pd.DataFrame(limits, columns=Thresholds._fields, dtype=float)
+
+    def __repr__(self) -> str:
+        method = textwrap.shorten(self.method, 60, placeholder="...")
+        return (
+            f"<Model {self.model_id}: {method}{f' for {self.target}' * bool(self.target)}, "
+            f"{self.row_count:,} rows, {self.positives:,} positive>"
+        )
+
+    def __str__(self) -> str:
+        method = textwrap.shorten(self.method, 80, placeholder="...")
+        counts = f"{self.row_count:,} {'flares' if self.target else 'rows'}"
+        counts += f" ({self.positives:,} positive)"
+        name = f"Model {self.model_id}{' of a simulated Sun' * self.simulated}: {method}"
+        if self.first_time:
+            counts += f" from {self.first_time:%Y-%m-%d} to {self.last_time:%Y-%m-%d}"
+        first = f"{name}{f' for {self.target}' * bool(self.target)}, trained on {counts}."
+        return "\n".join([first, *self._what_it_takes(), *self._where_it_warns()])
+
+    def _repr_html_(self) -> str:
+        return "".join(f"<p>{html.escape(line)}</p>" for line in str(self).splitlines())
+
+    def _what_it_takes(self) -> list[str]:
+        if isinstance(self.model, StagedModel):
+            others = [target for target in self.model.models if target != self.target]
+            return [f"It also forecasts {', '.join(others)}."] * bool(others)
+        features = textwrap.shorten(", ".join(self.model.features), 200, placeholder=" ...")
+        positive = self.model.positive
+        return [f"Features: {features}." + f" Yes means {positive!r}." * bool(positive)]
+
+    def _where_it_warns(self) -> list[str]:
+        if not self.target:
+            return (
+                [f"It says yes above probability {self.threshold:.2g}."] if self.threshold else []
+            )
+        return [
+            f"At the {stage} stage it warns above probability {limits.threshold:.2g}, "
+            f"or {limits.sensitive_threshold:.2g} when sensitive."
+            for (target, stage), limits in self.thresholds.items()
+            if target == self.target and limits.threshold and limits.sensitive_threshold
+        ]
+
+    def _as_table(self, rows: NewRows) -> pd.DataFrame:
+        if isinstance(rows, Mapping | pd.Series):
+            is_one_row = all(pd.api.types.is_scalar(value) for _, value in rows.items())
+            return pd.DataFrame([rows] if is_one_row else rows)
+        if isinstance(rows, pd.DataFrame):
+            return rows
+        names = self.model.features if isinstance(self.model, MethodModel) else None
+        if not names or np.shape(rows)[1:] != (len(names),):
+            raise UsageError("give the rows as a DataFrame, whose columns are found by name")
+        return pd.DataFrame(rows, columns=names)
