@@ -45,11 +45,10 @@ _TALLIES = """
 
 _OUTCOMES = """
     with {fits}, stored as (
-        select fit_number, c.row_number, probability, predicted, p.row_number is not null as label
-        from study_calls c left join positives p on p.row_number = c.row_number
+        select fit_number, row_number, probability, predicted from study_calls
         where study_id = $1 and fit_number in (select fit_number from fits)
-            and (predicted or p.row_number is not null)
-    ), tested as (
+            and (predicted or row_number in (select row_number from positives))
+    ), tested as materialized (
         select split, row_number from study_test_rows
         where study_id = $1 and row_number in (
             select row_number from stored union select row_number from positives
