@@ -1,5 +1,6 @@
 """Write a study's report."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -8,11 +9,12 @@ import jinja2
 
 from flarecat_analysis.report import tables
 from flarecat_analysis.report.charts.style import NothingToDraw
-from flarecat_analysis.report.drawing import Chart, Drawing, draw
+from flarecat_analysis.report.drawing import Drawing, draw
 from flarecat_analysis.report.evidence import Evidence
 from flarecat_analysis.report.figures import OF_CATALOGUE, OF_STUDY
 from flarecat_analysis.report.findings import decimals, feature_findings, findings
 from flarecat_analysis.report.overview import Overview
+from flarecat_analysis.report.rendering import Renderer
 from flarecat_analysis.study.results import Study
 from flarecat_analysis.study.tables import HEADLINE_METRICS, numbers
 from flarecat_catalog.errors import UsageError
@@ -37,18 +39,16 @@ def report(
     """
     if figure_format is not None and (figures is None or figure_format not in FIGURE_FORMATS):
         raise UsageError("--figure-format is png or pdf, and goes with --figures DIR")
-    with reading(db) as session:
+    with reading(db) as session, Renderer() as renderer:
         evidence = Evidence(session, study)
         stem = f"study-{evidence.study.study_id}"
         path = report_path(output or f"{stem}-report.html")
-        drawings = _draw_all(OF_STUDY, evidence)
         overview = Overview(session) if evidence.span["flares"] else None
-        if overview:
-            drawings |= _draw_all(OF_CATALOGUE, overview)
-        files = {path: _render(evidence, overview, drawings).encode()}
+        renderer.add(_drawings(evidence, overview))
+        files = {path: _page(evidence, overview, renderer).encode()}
     if figures is not None:
         folder, format = Path(figures).expanduser(), figure_format or FIGURE_FORMATS[0]
-        for name, drawing in drawings.items():
+        for name, drawing in renderer.drawings.items():
             image = folder / f"{stem}-{name.replace('_', '-')}.{format}"
             refuse_catalogue(image)
             files[image] = drawing.as_bytes(format)
@@ -69,15 +69,15 @@ def report_path(output: FilePath) -> Path:
     return path
 
 
-def _draw_all(charts: dict[Chart, str], subject: Evidence | Overview) -> dict[str, Drawing]:
-    drawings = {}
-    for chart, title in charts.items():
-        with suppress(NothingToDraw):
-            drawings[chart.__name__] = draw(chart, subject, title)
-    return drawings
+def _drawings(evidence: Evidence, overview: Overview | None) -> Iterator[tuple[str, Drawing]]:
+    for subject, charts in (evidence, OF_STUDY), (overview, OF_CATALOGUE):
+        for chart, title in charts.items():
+            with suppress(NothingToDraw):
+                if subject:
+                    yield chart.__name__, draw(chart, subject, title)
 
 
-def _render(evidence: Evidence, overview: Overview | None, drawings: dict[str, Drawing]) -> str:
+def _page(evidence: Evidence, overview: Overview | None, renderer: Renderer) -> str:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("flarecat_analysis.report"),
         autoescape=True,
@@ -92,7 +92,8 @@ def _render(evidence: Evidence, overview: Overview | None, drawings: dict[str, D
         "study": evidence.study,
         "record": evidence.record,
         "spec": evidence.study.specification,
-        "drawings": drawings,
+        "drawings": renderer.drawings,
+        "data_url": renderer.data_url,
         "findings": findings(evidence),
         "feature_findings": feature_findings(evidence),
         "differences": numbers(evidence.study, "differences"),
@@ -103,4 +104,6 @@ def _render(evidence: Evidence, overview: Overview | None, drawings: dict[str, D
         "overview": overview,
         "sources": tables.sources(overview) if overview else [],
     }
-    return environment.get_template("report.html").render(context)
+    # Compiled now, while the figures are being rendered, and not when the page first needs them.
+    templates = {name: environment.get_template(name) for name in environment.list_templates()}
+    return templates["report.html"].render(context)

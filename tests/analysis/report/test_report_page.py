@@ -1,3 +1,5 @@
+import multiprocessing
+import os
 from pathlib import Path
 
 import numpy as np
@@ -6,6 +8,7 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 import flarecat
+from flarecat_analysis.report import rendering
 from flarecat_analysis.report.evidence import Evidence
 from flarecat_catalog import store
 
@@ -129,8 +132,13 @@ def test_the_command_saves_the_figures(cli, study_of, options, start):
     assert all(file.read_bytes().startswith(start) for file in saved)
 
 
-def test_the_same_study_gives_the_same_file(page, studied):
+@pytest.mark.parametrize(
+    "change", [("_can_fork_usefully", bool), ("_render", lambda *_: os._exit(1))]
+)
+def test_the_same_study_gives_the_same_file_whoever_renders_it(page, studied, monkeypatch, change):
+    monkeypatch.setattr(rendering, *change)
     assert flarecat.report(1, db=studied).read_bytes() == page.path.read_bytes()
+    assert not [each for each in multiprocessing.active_children() if "Fork" in each.name]
 
 
 @pytest.mark.parametrize("name", ["copy.duckdb", "link.html"])
