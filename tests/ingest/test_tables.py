@@ -16,6 +16,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from flarecat_catalog.errors import FlarecatError
+from flarecat_ingest.importing.lists import read_list
 from flarecat_ingest.reading.tables import decode, read_bytes, read_table
 
 SAMPLES = Path(__file__).with_name("table_samples")
@@ -108,6 +109,27 @@ def test_spaces_need_even_rows():
     table = read("".join(lines[:5] + lines[7:]))
     assert list(map(str.lower, table.columns[:5])) == ["date", "start", "peak", "end time", "class"]
     assert table.rows[1] == ["2014-12-31", "23:02", "23:39", "00:17", "C1.2", "S05E54", "12253"]
+
+
+def test_single_spaces_can_show_an_empty_cell():
+    text = 'start position class\n"2017-09-06 11:53"  X9.3\n2017-09-10 S08W88 \n'
+    assert read(text).rows == [["2017-09-06 11:53", "", "X9.3"], ["2017-09-10", "S08W88", ""]]
+
+
+@pytest.mark.parametrize("format", ["ascii.ipac", "ascii.mrt"])
+def test_archives_and_journals_tables(format):
+    columns = {"start": ["2017-09-06 11:53", "2017-09-10 15:35"], "region": [12673, 12674]}
+    astropy_table.Table(columns).write("a", format=format)
+    table = read(read_bytes(Path("a")))
+    assert (table.columns, table.rows[1]) == (["start", "region"], ["2017-09-10 15:35", "12674"])
+
+
+def test_a_spaced_list_imports():
+    lines = (SAMPLES / "spaced_event_list.txt").read_text().splitlines(keepends=True)
+    Path("even.txt").write_text("".join(lines[:5] + lines[7:]))
+    first, second = read_list(Path("even.txt")).parsed.records
+    assert (first.reported_class, first.longitude_deg, first.active_region) == ("M9.9", 47, 11936)
+    assert second.end_time == datetime(2015, 1, 1, 0, 17)
 
 
 def test_a_single_column_may_have_spaces():

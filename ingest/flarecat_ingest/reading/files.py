@@ -3,6 +3,7 @@
 import gzip
 import io
 import re
+import stat
 import zlib
 from pathlib import Path
 
@@ -14,7 +15,8 @@ GZIP = b"\x1f\x8b"
 
 PARQUET, WORKBOOK, FITS = "a Parquet file", "a workbook", "a FITS file"
 NETCDF, ECSV, VOTABLE = "a netCDF or HDF5 file", "an ECSV file", "a VOTable"
-JOURNAL_TABLE, JSON, TEXT = "a journal's machine-readable table", "JSON", "text"
+JOURNAL_TABLE, IPAC = "a journal's machine-readable table", "an IPAC table"
+JSON, TEXT = "JSON", "text"
 
 # How each kind of file begins. Anything else is taken for text.
 _BINARY = {
@@ -35,6 +37,7 @@ _TEXT = {
     ECSV: rb"# %ECSV",
     VOTABLE: rb"<.*<(\w+:)?VOTABLE|<VOTABLE",
     JOURNAL_TABLE: rb".*\nByte-by-byte Description",
+    IPAC: rb"(\\[^\n]*\n)*\|[^\n]*\n\| *(char|int|long|real|float|double|date) *\|",
     "an HTML page or other XML, perhaps a server's error page": rb"<[!?a-zA-Z]",
     JSON: rb"\[\s*([\[{\]]|$)|\{",
 }
@@ -58,8 +61,7 @@ def is_binary(data: bytes) -> bool:
 
 def read_head(path: Path) -> bytes:
     """Enough of a file, unpacked, to tell what it is."""
-    if not path.is_file():
-        raise FlarecatError("not a regular file" if path.exists() else "no such file")
+    _size_of(path)
     with path.open("rb") as file:
         head = file.read(HEAD_BYTES)
     return _gunzip(path, HEAD_BYTES) if head.startswith(GZIP) else head
@@ -67,8 +69,7 @@ def read_head(path: Path) -> bytes:
 
 def read_bytes(path: Path, limit: int | None = None) -> bytes:
     """The whole file, unpacked if it is gzipped."""
-    read_head(path)
-    _check_bytes(path.stat().st_size, limit)
+    _check_bytes(_size_of(path), limit)
     return unpacked(path.read_bytes(), limit)
 
 
@@ -89,6 +90,16 @@ def decode(data: bytes) -> str:
     if "\0" in text or (data and not text):
         raise FlarecatError("not a text file, nor any format of table that flarecat reads")
     return text
+
+
+def _size_of(path: Path) -> int:
+    try:
+        status = path.stat()
+    except (FileNotFoundError, NotADirectoryError):
+        raise FlarecatError("no such file") from None
+    if not stat.S_ISREG(status.st_mode):
+        raise FlarecatError("not a regular file")
+    return status.st_size
 
 
 def _gunzip(source: Path | io.BytesIO, most: int) -> bytes:

@@ -21,6 +21,7 @@ ASTROPY_FORMATS = {
     files.VOTABLE: {"format": "votable", "use_names_over_ids": True},
     files.ECSV: {"format": "ascii.ecsv"},
     files.JOURNAL_TABLE: {"format": "ascii.mrt"},
+    files.IPAC: {"format": "ascii.ipac"},
 }
 
 Lines = Iterable[tuple[int, Sequence[Any]]]  # Each row's number in the file, and its values.
@@ -130,7 +131,7 @@ def astropy_lines(data: bytes, kind: str) -> tuple[Lines, dict[str, str]]:
         rb"(STREAM|PARQUET)\s[^>]*href", data.replace(b"\0", b"")
     ):
         raise ValueError("its rows are kept in another file")
-    is_text = kind in (files.ECSV, files.JOURNAL_TABLE)
+    is_text = kind not in (files.FITS, files.VOTABLE)
     source = files.decode(data).splitlines() if is_text else io.BytesIO(data)
     table = Table.read(source, **ASTROPY_FORMATS[kind])
     check_size(len(table), len(table) * len(table.columns))

@@ -3,9 +3,10 @@
 import csv
 import io
 import json
+import math
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice, product
 from typing import Any
@@ -25,8 +26,9 @@ _ALIGNED = r"\S+(?: \S+)*"  # Set apart by two spaces or more.
 # What one name of a header may be, and one cell of a row that spaces separate.
 _NAMES = [re.compile(p) for p in (f"[^{_SEPARATORS}]+", _ALIGNED, rf"\S+ [(\[].*?[)\]]|{_WORDS}")]
 _CELLS = [re.compile(p) for p in (rf"\d+[-/.]\w+[-/.]\d+ \d+:\S+|{_WORDS}", _WORDS, _ALIGNED)]
+_MAYBE_EMPTY = re.compile(r'(?:^|(?<= ))(?:"[^"]*"|\S*)(?= |\r?$)')  # Single spaces, as in pandas.
 _HEADER_LABEL = re.compile(r"^\s*#*\s*(columns?:)?", re.IGNORECASE)
-_COMMENT_OR_RULE = re.compile(r"\s*#[ #-]|[-=+|:\s]*$")
+_COMMENT_OR_RULE = re.compile(r"\s*#[ #-]|```|[-=+|:\s]*$")
 _SENTENCE = re.compile(r"(?i)\b(the|and|are|is|with)\b")
 _TIME = r".*\d[:\d]\d\d"  # Text with a year or a time of day.
 _UNITS = re.compile(rf"(?!{_TIME}).*\b(utc?|[mnu]?w(atts)?\W+m|deg|arcsec|pfu)", re.IGNORECASE)
@@ -109,6 +111,18 @@ def _header_score(cells: Iterable[str], known_names: Collection[str]) -> tuple[i
     return len(names.intersection(known_names)), sum(name[:1].isalpha() for name in names)
 
 
+def _header_position(rows: Sequence[Any], score: Callable[[Any], tuple[int, int]]) -> int:
+    """Of the early row that scores best. Ten rows with times under known names end the search."""
+    best, position, timed = (0, 0), 0, 0
+    for n, row in enumerate(rows[:MAX_TITLE_ROWS]):
+        timed = timed + 1 if re.match(_TIME, str(row)) else 0
+        if timed > 10 and best[0] > 1:
+            break
+        if (found := score(row)) > best:
+            best, position = found, n
+    return position
+
+
 def _table(lines: formats.Lines, known: Collection[str], decimal_mark: str | None = ".") -> Table:
     rows: list[list[str]] = []
     numbers, cells = [], 0
@@ -121,8 +135,7 @@ def _table(lines: formats.Lines, known: Collection[str], decimal_mark: str | Non
             rows.append(row)
     if not rows:
         return Table([], [], [])
-    top = rows[:MAX_TITLE_ROWS]
-    header = top.index(max(top, key=lambda row: _header_score(row, known)))
+    header = _header_position(rows, lambda row: _header_score(row, known))
     columns, first, units = rows[header], header + 1, {}
     if len(rows) > first + 1 and _UNITS.match(" ".join(rows[first])):
         units = dict(zip(columns, (unit.strip("()[]") for unit in rows[first]), strict=False))
@@ -140,8 +153,8 @@ def _text(value: Any) -> str:
     if value is None:
         return ""
     if isinstance(value, float):
-        if value.is_integer():
-            return str(int(value))
+        if value.is_integer() or math.isinf(value):
+            return f"{value:.0f}"
         return f"{value:.3f}0" if round(value, 3) == value else repr(value)  # 1.234 is no 1234.
     if isinstance(value, list | dict):
         return json.dumps(value, default=str)
@@ -160,7 +173,7 @@ def _only_list(sheets: dict[str, Table], known: Collection[str]) -> Table:
 
 def text_header(text: str, known: Collection[str]) -> list[str]:
     """The column names of a text table, from its first lines alone."""
-    header = _header_line(text.splitlines()[:MAX_TITLE_ROWS], known)
+    header = _header_line(text.splitlines(), known)
     return max(_names_in(header), key=lambda names: _header_score(names, known)[0])
 
 
@@ -193,7 +206,7 @@ def _header_line(lines: list[str], known: Collection[str]) -> str:
         spaced = by_separators[0] < 2 and _SENTENCE.search(line) is None
         return max([by_separators, *(each for each in by_spaces if spaced and each[0] > 1)])
 
-    return max(lines, key=score, default="")
+    return lines[_header_position(lines, score)] if lines else ""
 
 
 def _names_in(header: str) -> list[list[str]]:
@@ -220,14 +233,17 @@ def _spaced(
 ) -> formats.Lines:
     """Names and times may hold spaces too, so take the splitting that most rows agree with."""
 
-    def fit(way: tuple[list[str], re.Pattern[str]]) -> tuple[int, int]:
+    def fit(way: tuple[list[str], re.Pattern[str]]) -> tuple[int, int, int]:
         even = sum(len(way[1].findall(line)) == len(way[0]) for line in sample[:50])
-        return _header_score(way[0], known)[0], even
+        known_names = _header_score(way[0], known)[0]
+        return min(known_names, 2), even, known_names
 
     splits = _names_in(header)
     if all(re.match(r"\s*\d{1,7}\s", line) for line in sample):  # pandas' row numbers have no name.
         splits += [["", *names] for names in splits]
-    names, cell = max(product(splits, _CELLS), key=fit)
+    names, cell = max(
+        product(splits, _CELLS if "  " in header else [*_CELLS, _MAYBE_EMPTY]), key=fit
+    )
     yield 0, [name.strip('"') for name in names]
     timed = next((n for n, line in enumerate(sample[:3]) if re.match(_TIME, line)), 0)
     more_header = [line for line in sample[:timed] if not line.lstrip()[0].isdigit()]

@@ -25,6 +25,8 @@ _SOLARSOFT = "GOES data for time interval"
 def read(path: Path, options: ReadOptions, _spans: Floats | None) -> Iterator[LightCurve]:
     known = columns.KNOWN_NAMES.union(map(plain_name, options.columns))
     table = read_table(read_bytes(path, MAX_TABLE_BYTES), known)
+    if not table.columns:
+        raise ValueError("it is empty")
     if "Background is subtracted" in table.preamble:
         raise ValueError("its background is subtracted already; export the fluxes as measured")
     names = table.columns[:3] if _SOLARSOFT in table.preamble else table.columns  # Not derivatives.
@@ -68,7 +70,7 @@ def by_satellite(
     if (short > long).sum() > 0.9 * len(long):
         raise ValueError("its short channel is above its long one; if they are swapped, use --map")
     satellites = values.get("satellite")
-    if satellites is None:
+    if satellites is None or np.isnan(satellites).all():
         satellites = np.full(len(seconds), options.satellite_of(path, *labels))
     if (unplaced := np.isnan(satellites + seconds) & (long > 0)).any():
         raise ValueError(f"line {lines[unplaced.argmax()]}: a flux but no time or no satellite")
