@@ -9,7 +9,7 @@ from flarecat_ingest.merge.matching import Indices, cheapest_pairs, near
 from flarecat_ingest.merge.parents import LONGEST_DELAY, as_minutes
 
 SAME_ONSET_MIN = 12 * 60
-_SAME_PEAK_MIN = 60
+_SAME_MOMENT_MIN = 60
 _DAY_MIN = 1440
 _LONGEST_DELAY_MIN = LONGEST_DELAY.days * _DAY_MIN
 # A list may begin an event with its first rise, long before the threshold is passed.
@@ -35,7 +35,7 @@ def group_events(reports: list[Report]) -> list[list[Report]]:
         return np.abs(values[i] - values[j])
 
     def same_peak(i: Indices, j: Indices) -> np.ndarray:
-        return (apart(peak, i, j) <= _SAME_PEAK_MIN) & ~(apart(log_pfu, i, j) > np.log(2))
+        return (apart(peak, i, j) <= _SAME_MOMENT_MIN) & ~(apart(log_pfu, i, j) > np.log(2))
 
     event = np.arange(len(reports))
     lists = [(report.file.overrides, report.file.source) for report in reports]
@@ -52,14 +52,15 @@ def group_events(reports: list[Report]) -> list[list[Report]]:
         i, j = pairs(rows, np.arange(rows[0]))
         onsets_apart = np.maximum(apart(onset, i, j) - (day[i] | day[j]) * _DAY_MIN / 2, 0)
         as_large = apart(log_pfu, i, j) <= np.log(1.1)
-        certain = (parent[i] == parent[j]) | same_peak(i, j)
+        certain = (parent[i] == parent[j]) | same_peak(i, j) | (onsets_apart <= _SAME_MOMENT_MIN)
         same = (
             certain
             | (onsets_apart <= SAME_ONSET_MIN)
             | (as_large & (onsets_apart <= _EARLY_ONSET_MIN) & ~(apart(peak, i, j) > _DAY_MIN))
             | ((onset[j] <= peak[i]) & (peak[i] <= end[j]) & ~(apart(parent, i, j) > 0))
         )
-        cost = onsets_apart + _LONGEST_DELAY_MIN * (2 * ~certain + ~as_large)
+        # A list that joins two events gives the onset of the first and the peak of the second.
+        cost = onsets_apart + _SAME_MOMENT_MIN * ~as_large + _LONGEST_DELAY_MIN * ~certain
         found = cheapest_pairs(event[i[same]], event[j[same]], cost[same], len(reports))
         event[rows] = np.where(found[event[rows]] >= 0, found[event[rows]], event[rows])
     events: dict[int, list[Report]] = {}
