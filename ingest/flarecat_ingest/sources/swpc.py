@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime, timedelta
-from functools import lru_cache, partial
+from functools import partial
 
 from flarecat_catalog import positions, scale
 from flarecat_catalog.errors import FlarecatError
@@ -29,17 +29,19 @@ _HEADER = re.compile(
     r"^(?::Date: *(?P<digits>\d{4} \d\d \d\d)|EDITED EVENTS for (?P<words>\d{4} \w{3} +\d\d?))",
     re.MULTILINE | re.IGNORECASE,
 )
-_CREATED = re.compile(r"^:Created: *(\d{4} \w{3} +\d\d? \d{4})", re.MULTILINE)
+_CREATED = re.compile(r":Created: *(\d{4} \w{3} +(\d\d?) \d{4})")
 _ANY_ROW = re.compile(r"^ *\d+[ +]+[ABCU]?\S{4} |NO EVENT REPORTS", re.MULTILINE)
 # A letter before a time says that the true one is after it, before it, or uncertain.
 _TIMES = r"\s*(\d+)[ +]+[ABCU]?(\S{4}) +[ABCU]?(\S{4}) +(?:[ABCU]?(\S{4}) +)?(\S+) +\S +"
 _XRAY = re.compile(_TIMES + r"XRA +\S+ *(\S*) *(\d\S*E\S*)? *(\S*)\s*$")
 _IMAGE = re.compile(_TIMES + r"(FLA|XFL) +([NS]\S+)")
+_II_OR_IV = re.compile(r" I[IV][ /]")
 _SWEEP = re.compile(_TIMES + r"RSP ")
 # A sweep's shock speed and region are both optional numbers, so only the column tells them apart.
 _SWEEP_WIDTH = 17
 _DAY, _HALF_DAY = timedelta(days=1), timedelta(hours=12)
 _NEITHER = None, None
+_CLOCKS = {f"{n // 60:02}{n % 60:02}": timedelta(minutes=n) for n in range(24 * 60)}
 
 
 def parts(downloader: Downloader) -> Iterator[Part]:
@@ -69,10 +71,11 @@ def parse(text: str) -> Parsed:
     if text.count(":Date:") > 1 or text.count("EDITED EVENTS for") > 1:
         raise FlarecatError("several days' reports are joined here; give each as its own file")
     lines = text.splitlines()
+    xray = [(n, line.rstrip(), line) for n, line in enumerate(lines, 1) if " XRA " in line]
     cut_row = (
         not text.endswith(("\n", "\r")) and "NO EVENT" not in lines[-1] and len(lines[-1]) < 62
     )
-    if cut_row or not _ANY_ROW.search(text):
+    if cut_row or not (xray or _ANY_ROW.search(text)):
         raise FlarecatError(f"line {len(lines)}: the file is cut short")
     try:
         digits = header["digits"]
@@ -83,12 +86,14 @@ def parse(text: str) -> Parsed:
         )
     except ValueError:
         raise FlarecatError(f"{header[0]!r} is not a date") from None
-    xray = [(n, line.rstrip(), line) for n, line in enumerate(lines, 1) if " XRA " in line]
     parsed = parse_rows(xray, partial(_flare, day, _sightings(day, lines))) if xray else Parsed()
-    if " II/" in text or " IV/" in text or " II " in text or " IV " in text:
-        sweeps = ((n, line.rstrip(), line) for n, line in enumerate(lines, 1) if " RSP " in line)
-        wanted = (row for row in sweeps if swpc_rows.SWEEP.search(row[1]))
-        parsed += parse_rows(wanted, partial(_burst, day))
+    if _II_OR_IV.search(text):
+        sweeps = [
+            (n, line.rstrip(), line)
+            for n, line in enumerate(lines, 1)
+            if " RSP " in line and _II_OR_IV.search(line)
+        ]
+        parsed += parse_rows(sweeps, partial(_burst, day))
     parsed.span = day, _reported_until(day, text)
     return parsed
 
@@ -96,7 +101,7 @@ def parse(text: str) -> Parsed:
 def _reported_until(day: datetime, text: str) -> datetime:
     """The day's end, unless the report was made before it."""
     created = _CREATED.search(text, 0, 200)
-    if created and created[1].split()[2].lstrip("0") == str(day.day):
+    if created and int(created[2]) == day.day:
         with suppress(ValueError):
             return min(max(datetime.strptime(created[1], "%Y %b %d %H%M"), day), day + _DAY)
     return day + _DAY
@@ -133,32 +138,22 @@ def _flare(day: datetime, sightings: list[Sighting], line: str) -> Flare:
 
 def _sightings(day: datetime, lines: list[str]) -> list[Sighting]:
     sightings = []
-    for line in lines:
-        if (" FLA " in line or " XFL " in line) and (row := _IMAGE.match(line)):
-            event, start_text, peak_text, end_text, _, kind, place = row.groups("")
-            if (since_midnight := _clock(start_text)) is None or "/" in place:
-                continue
-            start = day + since_midnight
-            peak = start + _after(start_text, peak_text)
-            end = max(peak, start + _after(start_text, end_text))
-            region = line[row.end() :].rstrip().rpartition(" ")[2]
-            sightings.append(Sighting(event, region, start, peak, end, place, kind == "XFL"))
+    for row in map(_IMAGE.match, [line for line in lines if " FLA " in line or " XFL " in line]):
+        if row and (first := _CLOCKS.get(row[2])) is not None and "/" not in row[7]:
+            event, _, peak, end, _, kind, place = row.groups("")
+            start = day + first
+            rise, length = _since(first, peak), _since(first, end)
+            region = row.string[row.end() :].rstrip().rpartition(" ")[2]
+            seen = start, start + rise, start + max(rise, length)
+            sightings.append(Sighting(event, region, *seen, place, kind == "XFL"))
     return sightings
 
 
-@lru_cache(maxsize=1 << 11)
-def _clock(text: str) -> timedelta | None:
-    try:
-        return times.clock(text)
-    except ValueError:
-        return None
-
-
-def _after(first: str, second: str) -> timedelta:
-    """From one time of day to the next; nothing if either is unknown or they are out of order."""
-    one, other = _clock(first), _clock(second)
-    if one is None or other is None or (apart := (other - one) % _DAY) > _HALF_DAY:
-        return timedelta()
+def _since(first: timedelta, clock: str) -> timedelta:
+    """The time until `clock`, across midnight if need be; none if it is unknown or earlier."""
+    apart = _CLOCKS.get(clock, first) - first
+    if apart.days:
+        return apart + _DAY if apart < -_HALF_DAY else timedelta()
     return apart
 
 

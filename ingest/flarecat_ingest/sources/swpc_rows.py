@@ -8,7 +8,7 @@ from typing import NamedTuple
 from flarecat_ingest.reading import fields
 
 # The type and importance of a sweep, as in II/2. Types III and VII end in the same letters.
-SWEEP = re.compile(r"(?<!\S)(?P<type>II|IV)(?:/(?P<importance>\d)?\S*)?(?!\S)")
+SWEEP = re.compile(r"(?<!\S)(?P<type>II|IV)(?: ?/(?P<importance>\d)?\S*)?(?!\S)")
 _SLACK = timedelta(minutes=3)
 _PEAK_SLACK = timedelta(minutes=1)
 _LONGEST_BURST = timedelta(days=1)
