@@ -47,10 +47,11 @@ def chance_links(db: Path) -> pd.DataFrame:
     """By class, the share of watched flares with a link: as listed, and with the times shifted."""
     flares = flarecat.sql("select * from flares order by start_time", db=db)
     candidates = Candidates.of(flares)
+    shocks = np.flatnonzero(flares["type_ii"].fillna(False))
     cmes = flarecat.sql("select *, first_seen_time as start_time from cmes", db=db)
     bursts = flarecat.sql("select * from radio_bursts", db=db)
     kinds = {
-        "has_cme": (cmes, lambda rows: link_cmes(rows, candidates)[0]),
+        "has_cme": (cmes, lambda rows: link_cmes(rows, candidates, shocks)[0]),
         "type_ii": (bursts.query("burst_type == 'II'"), lambda rows: link_bursts(rows, candidates)),
         "type_iv": (bursts.query("burst_type == 'IV'"), lambda rows: link_bursts(rows, candidates)),
     }

@@ -4,7 +4,7 @@ from flarecat_catalog.targets import TARGETS
 from flarecat_catalog.views.base import View, minutes, true_scale
 
 # Lists differ by less than these without either being wrong.
-_POSITION_DEG, _PEAK_MIN, _FLUX_SHARE, _PFU_SHARE = 5, 5, 0.1, 0.25
+_POSITION_DEG, _PEAK_MIN, _FLUX_SHARE, _PFU_SHARE, _CME_SHARE = 5, 5, 0.1, 0.25, 0.1
 
 _REPORTS = """adopted_flares f join flare_members using (flare_id)
     join flare_records r using (record_id) join source_files s using (file_id)
@@ -14,6 +14,9 @@ _EVENT_REPORTS = """adopted_events e join event_links l using (event_id)
     left join adopted_flares f on f.flare_id = e.flare_id
     left join adopted_flares named on named.flare_id = l.flare_id
     where true"""
+_CME_REPORTS = """adopted_cmes f join cme_members using (cme_id)
+    join cme_records r using (record_id) join source_files s using (file_id)
+    where r.superseded_by is null"""
 
 
 def _position(row: str) -> str:
@@ -101,6 +104,17 @@ _PARTS = [
         f"abs(r.peak_pfu - e.peak_pfu) > {_PFU_SHARE} * e.peak_pfu",
         _EVENT_REPORTS,
     ),
+    *(
+        _differences(
+            f"cme_{name}",
+            f"f.{name}",
+            "f.source",
+            f"r.{name}",
+            f"abs(r.{name} - f.{name}) > {_CME_SHARE} * f.{name}",
+            _CME_REPORTS,
+        )
+        for name in ("speed_kms", "width_deg")
+    ),
 ]
 
 VIEWS = (
@@ -108,14 +122,15 @@ VIEWS = (
         "disagreements",
         f"One adopted value that one source contradicts: a position by over {_POSITION_DEG}°, a "
         f"class by over {_FLUX_SHARE:.0%}, a peak time by over {_PEAK_MIN} minutes, a proton flux "
-        f"by over {_PFU_SHARE:.0%}, or a region, label or parent at all.",
+        f"by over {_PFU_SHARE:.0%}, a CME's speed or width by over {_CME_SHARE:.0%}, or a region, "
+        "label or parent at all.",
         "\n    union all".join(_PARTS),
         columns={
-            "flare_id": "The flare; for a value of an event, its adopted parent.",
+            "flare_id": "The flare; for a value of an event or a CME, its adopted parent.",
             "event_id": "The event, if the value is an event's.",
-            "start_time": "Start of the flare or the event.",
-            "field": "`position`, `class`, `region`, `peak_time`, a label's column, `parent` or "
-            "`peak_pfu`.",
+            "start_time": "Start of the flare or the event, or the CME's first sighting.",
+            "field": "`position`, `class`, `region`, `peak_time`, a label's column, `parent`, "
+            "`peak_pfu`, `cme_speed_kms` or `cme_width_deg`.",
             "adopted_value": "The value in the catalogue, as text.",
             "adopted_source": "Its source; NULL for a label or a proton flux.",
             "listed_value": "The other source's value, as text.",

@@ -25,12 +25,7 @@ def judged(reports: pd.DataFrame) -> pd.DataFrame:
     whole = reports["complete"].fillna(~reports["is_import"]).to_numpy(bool, copy=True)
     undeclared = reports[reports["is_import"] & reports["complete"].isna()]
     for _, listed in undeclared.groupby("import_id"):
-        users_table = bool((listed["lists_every"] != "cme").any())
-        # An export holds every list's CMEs, the selected ones too.
-        exported = listed["is_export"].any()
-        whole[listed.index] = not exported and coverage.is_whole_list(
-            listed, users_table=users_table
-        )
+        whole[listed.index] = coverage.is_whole_list(listed, str(listed["layout"].iloc[0]))
     return reports.assign(whole_list=whole, selected=~whole & ~reports["overrides"])
 
 
@@ -51,7 +46,9 @@ def watched(reports: pd.DataFrame) -> list[coverage.Spans]:
     return spans
 
 
-def merged(reports: pd.DataFrame, flares: Candidates) -> tuple[pd.DataFrame, pd.DataFrame]:
+def merged(
+    reports: pd.DataFrame, flares: Candidates, with_type_ii: Indices
+) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The CMEs, each with `parent` (a row of `flares`, or -1), and the reports with `group`."""
     reports = _grouped(reports)
     known_at = reports["published_at"].fillna(reports["start_time"] + MEASURED_AFTER)
@@ -60,7 +57,7 @@ def merged(reports: pd.DataFrame, flares: Candidates) -> tuple[pd.DataFrame, pd.
     cmes = adopt(reports, [*ADOPTED_FIELDS, "known_at", "speed_known_at"])
     cmes["known_at"] = cmes.pop("speed_known_at").fillna(cmes["known_at"])
     cmes["position_angle_deg"] = cmes["position_angle_deg"].mask(cmes["width_deg"] == HALO_DEG)
-    cmes["parent"], chance = link_cmes(cmes, flares)
+    cmes["parent"], chance = link_cmes(cmes, flares, with_type_ii)
     return cmes.assign(link_probability=chance.round(3)), reports
 
 

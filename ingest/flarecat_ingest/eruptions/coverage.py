@@ -5,6 +5,7 @@ import pandas as pd
 
 from flarecat_ingest.eruptions.sky import Floats
 from flarecat_ingest.merge.matching import minutes
+from flarecat_ingest.reading.options import OWN_EXPORT, USERS_TABLE
 
 Spans = tuple[Floats, Floats]
 
@@ -12,20 +13,22 @@ Spans = tuple[Floats, Floats]
 # median interval. That finds the gaps which hide the CMEs of 2005-09-07 and 2006-12-05.
 _GAP_IN_MEDIANS, _RECENT_INTERVALS = 8, 60
 _SHORTEST_GAP_MIN, _LONGEST_PAUSE_MIN = 1440, 20 * 1440
-# In any year of CDAW's, over 40% of the CMEs are slow and over 15% narrow, and 2% are wide.
+# A whole list has slow, narrow and wide CMEs, and even a quiet Sun gives one in two days.
 _SLOW_KMS, _NARROW_DEG, _WIDE_DEG = 500, 45, 90
 _FEWEST_TO_TRUST, _FEWEST_TO_DOUBT, _FEWEST_A_DAY = 100, 20, 0.5
 
 
-def is_whole_list(cmes: pd.DataFrame, *, users_table: bool) -> bool:
+def is_whole_list(cmes: pd.DataFrame, layout: str) -> bool:
     """Whether an imported list takes CMEs as they come.
 
     A user's table must show that it does. A publisher's format is believed, unless its rows show
-    that the small CMEs were filtered out.
+    that the small CMEs were filtered out. An export of ours holds every list's, the selected too.
     """
     speed, width = cmes["speed_kms"], cmes["width_deg"]
     has_small = (speed < _SLOW_KMS).mean() >= 0.2 and (width < _NARROW_DEG).mean() >= 0.02
-    if not users_table:
+    if layout == OWN_EXPORT:
+        return False
+    if layout != USERS_TABLE:
         return bool(has_small or len(cmes) < _FEWEST_TO_DOUBT)
     days = (cmes["start_time"].max() - cmes["start_time"].min()) / pd.Timedelta(days=1)
     dense = len(cmes) >= max(_FEWEST_TO_TRUST, _FEWEST_A_DAY * days)

@@ -14,6 +14,7 @@ from flarecat_ingest.merge.matching import Indices, minutes, near
 
 # A CME is linked when the odds that it is the flare's, against chance, are at least this.
 LEAST_ODDS = 0.5
+_TYPE_II_FACTOR = 4  # M flares with a type II burst have a CME that much more often.
 _SOLAR_RADIUS_KM = 695_700
 _SEARCH_MIN = 180
 _LONGEST_FLARE_MIN = 240  # A longer flare is linked as if it ended then.
@@ -61,8 +62,14 @@ class Candidates(NamedTuple):
         return Candidates._make(values[rows] for values in self)
 
 
-def link_cmes(cmes: pd.DataFrame, flares: Candidates) -> tuple[Indices, Floats]:
-    """For each CME the row of its flare, or -1, and the chance that the link is real."""
+def link_cmes(
+    cmes: pd.DataFrame, flares: Candidates, with_type_ii: Indices
+) -> tuple[Indices, Floats]:
+    """For each CME the row of its flare, or -1, and the chance that the link is real.
+
+    `with_type_ii` are the rows of the flares that had such a burst. It only chooses among flares
+    that fit, so whether a CME has a flare does not depend on the radio reports at hand.
+    """
     speed, width, direction, longitude = (
         cmes[name].to_numpy(float, na_value=np.nan)
         for name in ("speed_kms", "width_deg", "direction_deg", "longitude_deg")
@@ -93,9 +100,14 @@ def link_cmes(cmes: pd.DataFrame, flares: Candidates) -> tuple[Indices, Floats]:
 
     odds = np.exp(by_size + by_time + by_direction)
     fits = (odds >= LEAST_ODDS) & ~(np.abs(longitude[i]) > _FAR_SIDE_DEG)
-    parent, best = _best(i[fits], j[fits], odds[fits], flares, len(cmes))
-    rivals = np.bincount(i, np.where(flare.in_population | (j == parent[i]), odds, 0), len(cmes))
-    return parent, best / (1 + rivals)
+    favoured = odds * np.where(np.isin(j, with_type_ii), _TYPE_II_FACTOR, 1)
+    parent = _best(i[fits], j[fits], favoured[fits], flares, len(cmes))
+    chosen = j == parent[i]
+    own, of_all = (
+        np.bincount(i, odds * counted, len(cmes))
+        for counted in (chosen, chosen | flare.in_population)
+    )
+    return parent, np.where(parent < 0, np.nan, own / (1 + of_all))
 
 
 def link_bursts(bursts: pd.DataFrame, flares: Candidates) -> Indices:
@@ -111,18 +123,16 @@ def link_bursts(bursts: pd.DataFrame, flares: Candidates) -> Indices:
     elsewhere = np.abs(region - flare.region) > 0
     # Ten minutes outside a flare count as much against it as a tenth of the flux.
     score = flare.size - np.maximum(np.maximum(early, late), 0) / 10 - 2 * elsewhere
-    return _best(i[fits], j[fits], score[fits], flares, len(bursts))[0]
+    return _best(i[fits], j[fits], score[fits], flares, len(bursts))
 
 
-def _best(
-    i: Indices, j: Indices, score: Floats, flares: Candidates, count: int
-) -> tuple[Indices, Floats]:
-    """For each of `count` rows the flare of highest score, or -1, and that score.
+def _best(i: Indices, j: Indices, score: Floats, flares: Candidates, count: int) -> Indices:
+    """For each of `count` rows the flare of highest score, or -1.
 
     A flare that only a selective list has never takes an eruption from the other flares.
     """
     order = np.lexsort((flares.start[j], -score, ~flares.in_population[j]))
     rows, first = np.unique(i[order], return_index=True)
-    parent, best = np.full(count, -1), np.full(count, np.nan)
-    parent[rows], best[rows] = j[order[first]], score[order[first]]
-    return parent, best
+    parent = np.full(count, -1)
+    parent[rows] = j[order[first]]
+    return parent

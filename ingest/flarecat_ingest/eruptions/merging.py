@@ -1,7 +1,7 @@
 """Merge CMEs and bursts, keep their ids, and store what they say of each flare."""
 
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 import numpy as np
 import pandas as pd
@@ -24,33 +24,34 @@ class _Tables:
     members: str
     adopted: str
     id: str
+    drift_min: float  # How far a revision may move a start and keep the id.
 
 
-_CMES = _Tables("cme_records", "cme_members", "adopted_cmes", "cme_id")
-_BURSTS = _Tables("burst_records", "burst_members", "adopted_bursts", "burst_id")
+_CMES = _Tables("cme_records", "cme_members", "adopted_cmes", "cme_id", cmes.SAME_CME_MIN)
+_BURSTS = _Tables(
+    "burst_records", "burst_members", "adopted_bursts", "burst_id", bursts.SAME_BURST_MIN
+)
 
 
 def merge_eruptions(merge: Merge) -> None:
     if _has_no_eruptions(merge):
         return
     flares = _flares(merge)
-    candidates, flare_ids = Candidates.of(flares), flares["flare_id"].to_numpy(float)
+    candidates = Candidates.of(flares)
+    # Whether a list is whole, and where it has gaps, is judged from all of it.
     cme_reports = cmes.judged(merge.records(_CMES.records, _columns(Cme), whole=True))
     burst_reports = bursts.judged(merge.records(_BURSTS.records, _columns(Burst), whole=True))
-
-    def stored(
-        tables: _Tables, found: pd.DataFrame, reports: pd.DataFrame, window_min: float
-    ) -> pd.DataFrame:
-        found["flare_id"] = np.append(flare_ids, np.nan)[found.pop("parent")]
-        return _store(merge, tables, found, reports, merge.since - _MARGIN, window_min)
-
-    def recent(reports: pd.DataFrame) -> pd.DataFrame:
-        return reports[reports["start_time"] >= merge.since - REACH]
-
-    found_cmes = stored(_CMES, *cmes.merged(recent(cme_reports), candidates), cmes.SAME_CME_MIN)
-    found_bursts = stored(
-        _BURSTS, *bursts.merged(recent(burst_reports), candidates), bursts.SAME_BURST_MIN
+    recent_cmes, recent_bursts = (
+        reports[reports["start_time"] >= merge.since - REACH]
+        for reports in (cme_reports, burst_reports)
     )
+
+    found_bursts, grouped = bursts.merged(recent_bursts, candidates)
+    shocks = found_bursts[(found_bursts["burst_type"] == "II") & ~found_bursts["selected"]]
+    found_bursts = _store(merge, _BURSTS, found_bursts, grouped, flares["flare_id"])
+    found_cmes, grouped = cmes.merged(recent_cmes, candidates, shocks["parent"].to_numpy())
+    found_cmes = _store(merge, _CMES, found_cmes, grouped, flares["flare_id"])
+
     told = [answers.on_cmes(merge.flares, found_cmes, cmes.watched(cme_reports))]
     for burst_type in "II", "IV":
         watched = bursts.watched(merge, burst_reports, burst_type)
@@ -89,11 +90,10 @@ def _store(
     tables: _Tables,
     found: pd.DataFrame,
     reports: pd.DataFrame,
-    first: datetime,
-    window_min: float,
+    flare_ids: pd.Series,
 ) -> pd.DataFrame:
-    """Give ids to what starts from `first` on, and rewrite it. Superseded records keep their id."""
-    session = merge.session
+    """Give ids to the eruptions that can have changed, and rewrite them and their members."""
+    session, first = merge.session, merge.since - _MARGIN
     found = found[found["start_time"] >= first]
     group = found.index.get_indexer(reports["group"])
     current = pd.DataFrame({"record_id": reports["record_id"], "group": group})[group >= 0]
@@ -103,9 +103,10 @@ def _store(
         f"select {tables.id}, start_time from {tables.adopted} where start_time >= $1", first
     ).set_index(tables.id)["start_time"]
     held = members[members[tables.id].isin(earlier.index)].rename(columns={tables.id: "id"})
-    ids = keep_ids(session, current, found["start_time"], held, earlier, window_min)
+    ids = keep_ids(session, current, found["start_time"], held, earlier, tables.drift_min)
 
-    found = found.assign(**{tables.id: ids})
+    flare_id = np.append(flare_ids.to_numpy(float), np.nan)[found["parent"]]
+    found = found.drop(columns="parent").assign(flare_id=flare_id, **{tables.id: ids})
     session.execute(f"delete from {tables.adopted} where start_time >= $1", first)
     session.append(tables.adopted, found)
     session.execute(f"delete from {tables.members} where {nearby}", first - _MARGIN)

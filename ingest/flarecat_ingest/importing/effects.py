@@ -75,6 +75,10 @@ class Imported:
                 "a selective list: studies and models leave out the flares that only it has; "
                 "--complete says that it takes flares whatever their protons"
             )
+        if self.kinds & {"cme", "burst"} and not self.options.override:
+            from flarecat_ingest.eruptions.standing import standing
+
+            told += standing(self.parsed.records, self.layout, self.options.complete)
         events = [row for row in self.parsed.records if KIND_OF[type(row)].name == "event"]
         if events and not self.options.override:
             by_format = self.layout in SOURCES and bool(SOURCES[self.layout].traits.complete_for)
