@@ -13,7 +13,19 @@ import flarecat
 from flarecat_catalog import store
 from flarecat_catalog.errors import FlarecatError
 from flarecat_ingest.fetching import download
-from flarecat_ingest.sources import SOURCES, donki, ncei, ngdc, njit, noaa, srag, swpc_live
+from flarecat_ingest.sources import (
+    SOURCES,
+    cdaw,
+    donki,
+    ncei,
+    ngdc,
+    njit,
+    noaa,
+    srag,
+    swpc_events,
+    swpc_live,
+)
+from tests.eruption_lists import cdaw_list, event_feed, faint_cmes
 from tests.lists import (
     NCEI_HEADER,
     NGDC_2011,
@@ -32,6 +44,7 @@ from tests.lists import (
     xra,
 )
 
+CDAW_LAG = timedelta(days=200)
 EVENTS = SRAG_HEADER + "".join(
     srag_row(f"2011-06-{day:02} 08:20", f"2011-06-{day:02} 06:41") for day in range(1, 25)
 )
@@ -66,21 +79,35 @@ def every_default_source(publisher, monkeypatch):
     publisher.put(swpc_live.URL, live_feed(("2026-05-01T10:00Z", None, None, None, None)))
     publisher.put(srag.URL, EVENTS)
     publisher.put(noaa.URL, noaa_page(("2011 06/07 0820", "", "72", "", "", "M2 06/07 0641")))
+    publisher.put(swpc_events.URL, event_feed())
+    publisher.put(cdaw.URL, cdaw_list(*faint_cmes(f"{download.utc_now() - CDAW_LAG:%Y-%m-%d}")))
+    for part in SOURCES["donki-cme"].parts(None):
+        publisher.put(part.url, "[]")
     return publisher
+
+
+def test_without_cdaw_each_run_takes_twelve_more_of_donkis_months(every_default_source, db):
+    server = every_default_source
+    server.faults["cdaw"] = lambda handler: handler.reply(404)
+    months = "select count(*) from source_files where source = 'donki-cme'"
+    assert [outcome.source for outcome in flarecat.ingest(db=db).failed] == ["cdaw"]
+    assert (len(server.requests) < 100, column(db, months)) == (True, [12])
+    flarecat.ingest(db=db)
+    assert column(db, months) == [24]
 
 
 def test_first_run_is_under_100_requests_and_the_next_are_few(every_default_source, db, tmp_path):
     server = every_default_source
     first = flarecat.ingest(db=db)
     assert {(o.source, o.outcome) for o in first.outcomes} == {
-        (name, "stored") for name in ("njit", "ngdc", "ncei", "swpc-live", "srag", "noaa")
+        (name, "stored") for name in SOURCES.keys() - {"swpc", "donki"}
     }
     assert len(server.requests) < 100
     assert all(headers["User-Agent"].startswith("flarecat/") for headers in server.headers)
     before = content(db)
     server.statuses.clear()
     assert {outcome.outcome for outcome in flarecat.ingest(db=db).outcomes} == {"unchanged"}
-    assert len(server.statuses) <= 6
+    assert len(server.statuses) <= 12  # DONKI's last months take up to four.
     assert server.statuses.count(200) == 1  # The listing; all else is answered "not modified".
     assert content(db) == before
 

@@ -36,7 +36,7 @@ def read_list(
         may_be_empty |= is_of_a_series(layout) and not parsed.rejected
         if not (parsed.records or may_be_empty or parsed.all_are_unwanted):
             why = "".join(f"; line {line}: {reason}" for line, reason, _ in parsed.rejected[:1])
-            raise FlarecatError(f"it holds no flares or proton events{why}")
+            raise FlarecatError(f"it holds no flares, proton events, CMEs or bursts{why}")
     except FlarecatError as error:
         raise type(error)(f"{path_text(path)}: {error}") from None
     shares_a_source = is_of_a_series(layout) and not options.override
