@@ -8,6 +8,8 @@ from pathlib import Path
 
 from benchmarks.measuring import STANDIN, Cost, flarecat, print_row, python
 
+STYLES = ["paper", "tuned"]
+
 
 def time_study(catalogue: Path, folder: Path, *options: object) -> tuple[Cost, float]:
     """The cost of a study of a copy of the catalogue, and the megabytes it adds."""
@@ -22,35 +24,51 @@ def print_cost(work: str, cost: Cost, remark: str) -> None:
     )
 
 
+def compare_with_scripts(table: Path, repeats: int, styles: list[str], folder: Path) -> None:
+    imported = folder / "table.duckdb"
+    flarecat("import", table, "--db", imported)
+    # The kernels compile on a machine's first study only.
+    flarecat("study", "--methods", "paper", "--repeats", 1, "--db", imported)
+    # The scripts take minutes, so ours runs before, between and after them: the median counts.
+    arguments = imported, folder, "--methods", "paper", "--repeats", repeats
+    studies, scripts = [time_study(*arguments), time_study(*arguments)], {}
+    for style in styles:
+        scripts[style] = python("-m", "benchmarks.sklearn_study", style, table, repeats)
+        studies.append(time_study(*arguments))
+    ours, added = statistics.median_low(studies)
+    print_cost("`flarecat study --methods paper`", ours, f"stores {added:.1f} MB")
+    for style, cost in scripts.items():
+        print_cost(f"{style} script", cost, ratios(cost, ours))
+
+
+def compare_sizes(catalogues: list[Path], folder: Path) -> None:
+    """The default study, with three splits, of each catalogue against that of the first."""
+    time_study(catalogues[0], folder, "--repeats", 1)
+    costs = [time_study(each, folder, "--repeats", 3)[0] for each in catalogues]
+    for catalogue, cost in zip(catalogues, costs, strict=True):
+        print_cost(
+            f"`flarecat study --repeats 3` of {catalogue.name}", cost, ratios(cost, costs[0])
+        )
+
+
+def ratios(cost: Cost, other: Cost) -> str:
+    wall, cpu = cost.seconds / other.seconds, cost.cpu_seconds / other.cpu_seconds
+    return f"{wall:.1f}x as long, {cpu:.1f}x the CPU"
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--table", type=Path, default=STANDIN, help="in the paper's layout")
     parser.add_argument("--repeats", type=int, default=20)
-    parser.add_argument("--catalogue", type=Path, help="also time a default study of this one")
+    parser.add_argument("--scripts", nargs="*", choices=STYLES, default=STYLES)
+    parser.add_argument("--catalogues", type=Path, nargs="+", help="time these instead, by size")
     options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        imported = folder / "table.duckdb"
-        flarecat("import", options.table, "--db", imported)
-        # The kernels compile on a machine's first study only.
-        flarecat("study", "--methods", "paper", "--repeats", 1, "--db", imported)
-        # The scripts take minutes, so ours runs before, between and after them: the median counts.
-        arguments = imported, folder, "--methods", "paper", "--repeats", options.repeats
-        studies, scripts = [time_study(*arguments)], {}
-        for style in ("paper", "tuned"):
-            scripts[style] = python(
-                "-m", "benchmarks.sklearn_study", style, options.table, options.repeats
-            )
-            studies.append(time_study(*arguments))
-        ours, added = statistics.median_low(studies)
-        print("| work | seconds | CPU seconds | peak MB | |\n|---|---|---|---|---|")
-        print_cost("`flarecat study --methods paper`", ours, f"stores {added:.1f} MB")
-        for style, cost in scripts.items():
-            wall, cpu = cost.seconds / ours.seconds, cost.cpu_seconds / ours.cpu_seconds
-            print_cost(f"{style} script", cost, f"{wall:.1f}x as long, {cpu:.1f}x the CPU")
-        if options.catalogue:
-            cost, added = time_study(options.catalogue, folder)
-            print_cost("`flarecat study` of the catalogue", cost, f"stores {added:.1f} MB")
+    print_row(["work", "seconds", "CPU seconds", "peak MB", ""], heading=True)
+    with tempfile.TemporaryDirectory() as folder:
+        if options.catalogues:
+            compare_sizes(options.catalogues, Path(folder))
+        else:
+            compare_with_scripts(options.table, options.repeats, options.scripts, Path(folder))
 
 
 if __name__ == "__main__":

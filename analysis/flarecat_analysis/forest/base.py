@@ -1,9 +1,8 @@
 """What every two-class estimator here does alike: check its input, and call the likelier class."""
 
-from typing import ClassVar
+from typing import ClassVar, TypeGuard
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, assert_all_finite, column_or_1d
@@ -26,6 +25,9 @@ class BinaryClassifier(ClassifierMixin, BaseEstimator):
     def _training_rows(self, X: ArrayLike, y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
         """Check parameters and input, set `classes_`, and return X and labels of 0 and 1."""
         check_parameters(self, self.parameter_rules)
+        if self._needs_no_checks(X) and isinstance(y, np.ndarray) and y.shape == X.shape[:1]:
+            self.n_features_in_ = X.shape[1]
+            return X, self._training_labels(y)
         rows, target = validate_data(self, X, y, dtype=np.float64)
         return rows, self._training_labels(target)
 
@@ -36,7 +38,8 @@ class BinaryClassifier(ClassifierMixin, BaseEstimator):
             target = column_or_1d(y, warn=True)
             assert_all_finite(target, input_name="y")
             check_classification_targets(target)
-        classes = np.sort(pd.unique(target))
+        ordered = np.sort(target)  # NumPy's `unique` hashes integers, which is far slower.
+        classes = np.append(ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]])
         if len(classes) > 2:
             raise ValueError(
                 f"Only binary classification is supported; y has {len(classes)} classes."
@@ -48,7 +51,14 @@ class BinaryClassifier(ClassifierMixin, BaseEstimator):
 
     def _test_rows(self, X: ArrayLike) -> np.ndarray:
         check_is_fitted(self)
+        if self._needs_no_checks(X) and X.shape[1] == self.n_features_in_:
+            return X
         return validate_data(self, X, dtype=np.float64, reset=False)
+
+    def _needs_no_checks(self, X: ArrayLike) -> TypeGuard[np.ndarray]:
+        """scikit-learn's checks of such an array find nothing, and take longer than a small fit."""
+        plain = type(X) is np.ndarray and X.dtype == np.float64 and X.ndim == 2 and X.size > 0
+        return plain and not hasattr(self, "feature_names_in_") and bool(np.isfinite(X).all())
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

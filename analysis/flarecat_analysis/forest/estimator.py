@@ -101,7 +101,9 @@ class RareForestClassifier(BinaryClassifier):
         if not kept.any():
             raise ValueError("Every row has zero weight or zero repeats.")
         if not kept.all():
-            rows, labels, weights, copies = rows[kept], labels[kept], weights[kept], copies[kept]
+            rows, labels, weights, copies = (
+                each.compress(kept, axis=0) for each in (rows, labels, weights, copies)
+            )
 
         self._rare_label = int(2 * labels.sum() <= len(labels))
         self.trees_ = self._trees(rows, labels == self._rare_label, weights, copies)
@@ -196,8 +198,10 @@ class RareForestClassifier(BinaryClassifier):
 
 
 def _checked_weights(sample_weight: ArrayLike | None, n_rows: int) -> np.ndarray:
-    if sample_weight is None or isinstance(sample_weight, Real):
-        sample_weight = np.full(n_rows, 1.0 if sample_weight is None else sample_weight)
+    if sample_weight is None:
+        return np.ones(n_rows)
+    if isinstance(sample_weight, Real):
+        sample_weight = np.full(n_rows, sample_weight)
     weights = check_array(
         sample_weight,
         ensure_2d=False,
