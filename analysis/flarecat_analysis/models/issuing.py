@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from flarecat_analysis.features.eruptions import ERUPTION
@@ -12,7 +11,7 @@ from flarecat_analysis.features.forecaster import FLARE_VALUES
 from flarecat_analysis.models import choosing
 from flarecat_analysis.models.flare_tables import given_flares, inputs_for, with_derived_features
 from flarecat_analysis.models.method_model import MethodModel, Trust
-from flarecat_analysis.models.predictions import predict_flares, unissued_forecasts
+from flarecat_analysis.models.predictions import is_revision, predict_flares, unissued_forecasts
 from flarecat_analysis.models.stored import flare_model, load_model
 from flarecat_analysis.models.timing import past_moment
 from flarecat_analysis.models.trained import Trained
@@ -127,16 +126,16 @@ def _others(flare: Mapping[str, Any], flares: pd.DataFrame) -> dict[str, Any]:
 def _changed(
     session: store.Session, trained: Trained, target: str, made: pd.DataFrame
 ) -> pd.DataFrame:
-    """The forecasts that are a flare's first, or that differ from its latest beyond rounding."""
+    """The forecasts that are a flare's first, or that revise its latest."""
     latest = session.frame(
-        "select distinct on (current_id) current_id, probability "
+        "select distinct on (current_id) current_id, probability, stage "
         "from issued_forecasts join flare_ids using (flare_id) "
         f"where model_id = $1 and target = $2 and {_among('current_id', made)} "
         "order by current_id, forecast_id desc",
         *(trained.model_id, target),
     ).astype({"current_id": "Int64"})
-    before = made["flare_id"].map(latest.set_index("current_id")["probability"]).astype(float)
-    return made[~np.isclose(made["probability"], before, rtol=1e-9, atol=0)]
+    before = made[["flare_id"]].merge(latest, "left", left_on="flare_id", right_on="current_id")
+    return made[is_revision(made, before)]
 
 
 def _shown(

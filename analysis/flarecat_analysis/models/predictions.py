@@ -48,6 +48,12 @@ def predict_flares(
     return pd.DataFrame(columns).astype(OPTIONAL)
 
 
+def is_revision(made: pd.DataFrame, before: pd.DataFrame) -> np.ndarray:
+    """Row by row, whether the stage differs, or the probability does by more than rounding."""
+    same = np.isclose(made["probability"], before["probability"].astype(float), rtol=1e-9, atol=0)
+    return ~same | (made["stage"].to_numpy() != before["stage"].to_numpy())
+
+
 def unissued_forecasts(
     session: Session, trained: Trained, made: pd.DataFrame, as_of: datetime | np.ndarray
 ) -> pd.DataFrame:

@@ -1,11 +1,10 @@
 """Past days as a model would have forecast them, revised as each piece of evidence came."""
 
-import numpy as np
 import pandas as pd
 
 from flarecat_analysis.models import choosing
 from flarecat_analysis.models.method_model import Trust
-from flarecat_analysis.models.predictions import predict_flares, unissued_forecasts
+from flarecat_analysis.models.predictions import is_revision, predict_flares, unissued_forecasts
 from flarecat_analysis.models.stored import flare_model
 from flarecat_analysis.models.timing import arrivals
 from flarecat_analysis.models.trained import Trained
@@ -51,8 +50,8 @@ def replay(
             "using (flare_id) where start_time >= $1 and start_time < $2",
             *span,
         )
-    before = forecasts.groupby("flare_id")["probability"].shift()
-    forecasts = forecasts[~np.isclose(forecasts["probability"], before, rtol=1e-9, atol=0)]
+    before = forecasts.groupby("flare_id")[["probability", "stage"]].shift()
+    forecasts = forecasts[is_revision(forecasts, before)]
     onset = onsets.reindex(forecasts["flare_id"]).to_numpy()
     forecasts = forecasts.drop(columns="new").assign(
         onset_time=onset, warning_min=(onset - forecasts["as_of"]) / pd.Timedelta(minutes=1)

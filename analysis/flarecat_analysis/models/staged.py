@@ -58,10 +58,10 @@ class StagedModel:
     def probability(
         self, inputs: pd.DataFrame, target: str, last_stage: Stage = "cme"
     ) -> np.ndarray:
-        probability = self._by_stage(Model.probability, inputs, target, last_stage)
+        probability = self._own_probability(inputs, target, last_stage)
         while target := _PART_OF.get(target, ""):
             if target in self.models:
-                wider = self._by_stage(Model.probability, inputs, target, last_stage)
+                wider = self._own_probability(inputs, target, last_stage)
                 probability = np.minimum(probability, wider)
         return probability
 
@@ -89,6 +89,20 @@ class StagedModel:
                 for target, stages in models.items()
             }
         )
+
+    def _own_probability(self, inputs: pd.DataFrame, target: str, last_stage: Stage) -> np.ndarray:
+        """A burst never lowers the flare stage's forecast, and the lack of one never raises it.
+
+        The stages are fitted apart, so for about one large flare in a hundred they would.
+        """
+        probability = self._by_stage(Model.probability, inputs, target, last_stage)
+        if (radio := self.stage_of(inputs, last_stage) == "radio").any():
+            before = self.models[target]["flare"].probability(inputs[radio])
+            answers = inputs[["type_ii", "type_iv"]].to_numpy()[radio]
+            floor = np.where((answers == 0).any(axis=1), 0, before)
+            ceiling = np.where((answers == 1).any(axis=1), 1, before)
+            probability[radio] = probability[radio].clip(floor, ceiling)
+        return probability
 
     def _by_stage(
         self,

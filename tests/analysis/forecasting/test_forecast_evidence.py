@@ -103,7 +103,7 @@ def test_a_live_forecast_is_revised_and_verified_stage_by_stage(db, parent):
     first = report(f"{unknown}, has_cme = false, cme_known_at = {times[3]}").iloc[0]
     assert first["stage"] == "flare" and pd.isna(first["has_cme"])
     second = report("type_ii = true").iloc[0]
-    assert second["stage"] == "radio" and second["probability"] > first["probability"]
+    assert second["stage"] == "radio" and second["probability"] >= first["probability"]
     halo = "has_cme = true, cme_speed_kms = 2000, cme_width_deg = 360"
     third = report(f"{halo}, cme_first_seen_time = {times[2]}")
     assert list(third.loc[0, ["stage", "revisions", "warning"]]) == ["cme", 2, True]

@@ -86,7 +86,7 @@ def test_more_evidence_of_an_eruption_never_lowers_a_forecast(model, fresh):
         model.probability(flares.assign(has_cme=1.0, cme_speed_kms=speed), "spe")
         for speed in (100, 400, 900, 1800, 3000)
     ]
-    assert (np.diff(np.delete(by_bursts, 2, axis=0), axis=0) > 0).all()
+    assert (np.diff(by_bursts, axis=0) >= 0).all()
     assert (np.diff(by_speed, axis=0) >= -1e-12).all()
     assert by_bursts[0].mean() < by_bursts[2].mean() < by_bursts[3].mean()
 
