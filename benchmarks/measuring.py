@@ -22,13 +22,19 @@ class Cost(NamedTuple):
     stdout: str
 
 
-def python(*words: object) -> Cost:
-    """Run `python WORDS`. Memory is that of the process and its workers together."""
+def python(*words: object, path: Path | None = None) -> Cost:
+    """Run `python WORDS`. Memory is that of the process and its workers together.
+
+    `path` is a checkout whose code runs in place of the installed one.
+    """
     import psutil
 
+    environment = os.environ | ({"PYTHONPATH": str(path), "PYTHONSAFEPATH": "1"} if path else {})
     with tempfile.TemporaryFile("w+") as stdout, tempfile.TemporaryFile("w+") as stderr:
         started, cpu_before, peak = time.perf_counter(), sum(os.times()[2:4]), 0
-        process = psutil.Popen([sys.executable, *map(str, words)], stdout=stdout, stderr=stderr)
+        process = psutil.Popen(
+            [sys.executable, *map(str, words)], stdout=stdout, stderr=stderr, env=environment
+        )
         sampled = started - 1
         while process.poll() is None:
             time.sleep(0.004)
@@ -45,8 +51,8 @@ def python(*words: object) -> Cost:
         return Cost(seconds, sum(os.times()[2:4]) - cpu_before, peak / 2**20, stdout.read(1000))
 
 
-def flarecat(*words: object) -> Cost:
-    return python("-m", "flarecat", *words)
+def flarecat(*words: object, path: Path | None = None) -> Cost:
+    return python("-m", "flarecat", *words, path=path)
 
 
 def print_row(cells: Iterable[object], *, heading: bool = False) -> None:
