@@ -53,10 +53,10 @@ class DuckDBSession(Session):
         return self._connection.sql(sql)
 
     def _only_reads(self, sql: str) -> bool:
+        encoded = sql.encode()  # Fails clearly on a file's name that is not UTF-8.
         kinds = [statement.type for statement in self._connection.extract_statements(sql)]
         if len(kinds) > 1:
             # DuckDB turns a PIVOT into several statements, so count those that the text has.
-            encoded = sql.encode()
             tokens = bytes(encoded[start] for start, _ in duckdb.tokenize(sql))
             kinds = [] if b";" in tokens.strip(b";") else kinds[-1:]
         return kinds == [duckdb.StatementType.SELECT]

@@ -132,5 +132,5 @@ def _explained(place: Path | Server) -> Iterator[None]:
         yield
     except BrokenPipeError:  # As after `| head`, which is no fault of the catalogue.
         raise
-    except (duckdb.Error, OSError) as error:
+    except (duckdb.Error, OSError, UnicodeEncodeError) as error:
         raise FlarecatError(f"{place}: {error}") from error

@@ -13,7 +13,7 @@ import sqlalchemy as sa
 from flarecat_catalog.errors import FlarecatError
 from flarecat_catalog.session import quote_text
 
-Run = Callable[[str], sa.CursorResult[Any]]
+Run = Callable[[str], Any]  # Runs SQL, and gives SQLAlchemy's result.
 
 _IN_OUR_SCHEMA = "relnamespace = cast(quote_ident(current_schema()) as regnamespace)"
 _KIND = "case relkind when 'v' then 'view' when 'm' then 'materialized view' else 'table' end"

@@ -61,6 +61,7 @@ def test_text_stays_text_in_csv_and_on_the_terminal(db, cli):
         "copy adopted_flares to 'stolen.csv'",
         "select nothing from flares",
         "selec 1",
+        "select 'caf\udce9'",
         "",
     ],
 )

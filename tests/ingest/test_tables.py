@@ -191,3 +191,13 @@ def test_a_refusal_names_what_the_file_is(data, message):
 
 def test_text_of_any_layout_may_be_gzipped():
     assert decode(gzip.compress("Éruptions".encode("utf-16"))) == "Éruptions"
+
+
+@given(st.text(st.characters(min_codepoint=32, max_codepoint=0xD7FF), max_size=8))
+def test_sound_utf_8_is_read_as_utf_8(cell):
+    text = f"start,lat\n2017-09-06 11:53,\u22128.5,{cell}\n"
+    assert decode(text.encode()) == text
+
+
+def test_windows_text_is_read_as_such():
+    assert decode("Éruption \u2013 5 €".encode("cp1252")) == "Éruption \u2013 5 €"

@@ -86,7 +86,10 @@ def decode(data: bytes) -> str:
     data, encodings = unpacked(data), ["utf_8", "utf_16", "cp1252", "latin_1"]
     if is_binary(data):
         raise FlarecatError(f"this is {kind_of(data)}, not a table or a list")
-    text = str(from_bytes(data, cp_isolation=encodings, threshold=1).best() or "").lstrip("\ufeff")
+    matches = from_bytes(data, cp_isolation=encodings, threshold=1)
+    # The likeliest text by the library's measure can be Windows' reading of sound UTF-8.
+    readings = (m for name in encodings for m in matches if name in m.could_be_from_charset)
+    text = str(next(readings, "")).lstrip("\ufeff")
     if "\0" in text or (data and not text):
         raise FlarecatError("not a text file, nor any format of table that flarecat reads")
     return text

@@ -16,7 +16,7 @@ MAX_UNPACKED_BYTES = 512 << 20
 MAX_ROWS = 2_000_000
 MAX_CELLS = 20_000_000
 
-ASTROPY_FORMATS = {
+ASTROPY_FORMATS: dict[str, dict[str, Any]] = {
     files.FITS: {"format": "fits", "astropy_native": True, "unit_parse_strict": "silent"},
     files.VOTABLE: {"format": "votable", "use_names_over_ids": True},
     files.ECSV: {"format": "ascii.ecsv"},
@@ -147,7 +147,7 @@ def _astropy_cells(column: Any) -> list[Any]:
         column = column.utc.isot
     if not isinstance(column, np.ndarray):  # Such as a SkyCoord.
         return [None] * len(column)
-    values = np.ma.array(np.asarray(getattr(column, "unmasked", column)))
+    values: Any = np.ma.array(np.asarray(getattr(column, "unmasked", column)))
     values.mask = getattr(column, "mask", False)
     if values.dtype.kind == "f" and values.itemsize < 8:
         values = values.astype(str).astype(float)

@@ -85,7 +85,7 @@ def read_table(data: bytes, known_names: Collection[str] = ()) -> Table:
         return _text_table(text, known_names)
     if kind not in (files.PARQUET, files.WORKBOOK, *formats.ASTROPY_FORMATS):
         raise FlarecatError(f"this is {kind}, not a table")
-    from flarecat_ingest.reading.isolation import isolated
+    from flarecat_ingest.reading.isolation import ReaderDied, isolated
 
     try:
         if kind == files.PARQUET:
@@ -99,8 +99,8 @@ def read_table(data: bytes, known_names: Collection[str] = ()) -> Table:
         lines, units = isolated(formats.astropy_lines, data, kind, extra_s=len(data) / 2e5)
         return replace(_table(lines, known_names), units=units)
     except Exception as error:  # Each library raises many kinds.
-        if not isinstance(error, FlarecatError):
-            error = FlarecatError(f"{kind} that is damaged or cut short, or no table: {error}")
+        if not isinstance(error, FlarecatError | ReaderDied):
+            error = FlarecatError(f"{kind} that is damaged or cut short, or has no table: {error}")
         stray = kind == files.WORKBOOK and re.search("limit|too large", str(error))
         hint = ". A stray cell far from the table can cause this: save it as CSV" if stray else ""
         raise FlarecatError(" ".join(f"{error}{hint}".split())) from None
@@ -127,7 +127,10 @@ def _table(lines: formats.Lines, known: Collection[str], decimal_mark: str | Non
     rows: list[list[str]] = []
     numbers, cells = [], 0
     for number, values in lines:
-        row = [v.strip() if isinstance(v, str) and v.isprintable() else _text(v) for v in values]
+        row = [
+            v.strip() if type(v) is str and v.isprintable() else "" if v is None else _text(v)
+            for v in values
+        ]
         cells += len(row)
         formats.check_size(len(rows), cells)
         if any(row):
@@ -150,8 +153,8 @@ def _table(lines: formats.Lines, known: Collection[str], decimal_mark: str | Non
 
 
 def _text(value: Any) -> str:
-    if value is None:
-        return ""
+    if isinstance(value, int):
+        return str(value)
     if isinstance(value, float):
         if value.is_integer() or math.isinf(value):
             return f"{value:.0f}"

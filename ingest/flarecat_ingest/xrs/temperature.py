@@ -97,7 +97,7 @@ def _survey(
                 moved |= (new_table | (ratio < held[_LOW + b]) | (ratio > held[_HIGH + b])) << b
             cell = 0
             while moved:
-                b = trailing_zeros(moved)
+                b = trailing_zeros(moved)  # type: ignore[call-arg]
                 moved &= moved - 1
                 near = cell if new_table else int(held[_CELL + b])
                 cell = held[_CELL + b] = _cell_of(held[_RATIO + b], table, pair, near)

@@ -25,8 +25,8 @@ _SOLARSOFT = "GOES data for time interval"
 def read(path: Path, options: ReadOptions, _spans: Floats | None) -> Iterator[LightCurve]:
     known = columns.KNOWN_NAMES.union(map(plain_name, options.columns))
     table = read_table(read_bytes(path, MAX_TABLE_BYTES), known)
-    if not table.columns:
-        raise ValueError("it is empty")
+    if not table.rows:
+        raise ValueError("it has no samples")
     if "Background is subtracted" in table.preamble:
         raise ValueError("its background is subtracted already; export the fluxes as measured")
     names = table.columns[:3] if _SOLARSOFT in table.preamble else table.columns  # Not derivatives.
@@ -73,7 +73,9 @@ def by_satellite(
     if satellites is None or np.isnan(satellites).all():
         satellites = np.full(len(seconds), options.satellite_of(path, *labels))
     if (unplaced := np.isnan(satellites + seconds) & (long > 0)).any():
-        raise ValueError(f"line {lines[unplaced.argmax()]}: a flux but no time or no satellite")
+        raise ValueError(
+            f"line {lines[int(unplaced.argmax())]}: a flux but no time or no satellite"
+        )
     for flag in values.keys() & {"short_flag", "long_flag"}:
         long = np.where(values[flag] == 0, long, np.nan)
     for number in np.unique(satellites[~np.isnan(satellites)]):
