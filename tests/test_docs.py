@@ -62,16 +62,8 @@ def test_examples_run(page, studied):
             shell(code)
         elif language == "python":
             exec(compile(code, page.name, "exec"), names)
-        else:
-            assert len(flarecat.sql(code).columns) > 0
-
-
-def test_the_cookbook_runs_on_each_backend(simulated_db):
-    flarecat.study(db=simulated_db, methods="pruned-balanced", repeats=1)
-    answers = [
-        flarecat.sql(code, db=simulated_db) for _, code in blocks(ROOT / "docs/sql.md", "sql")
-    ]
-    assert sum(len(answer) > 0 for answer in answers) >= len(answers) - 4
+        elif page.name != "sql.md":  # test_cookbook.py checks each of its answers.
+            assert flarecat.sql(code).notna().any(axis=None), f"no answer to\n{code}"
 
 
 @pages_with("console")

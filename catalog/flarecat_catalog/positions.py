@@ -34,7 +34,7 @@ def from_arcsec(x: float, y: float, time: datetime) -> Position | None:
 
     SunPy gives the same within 0.1 degrees, but takes longer to import than a list takes to read.
     """
-    tilt, distance = _earth_view(time)
+    tilt, distance = earth_view(time)
     limb = asin(1 / distance)
     elongation = radians(hypot(x, y) / 3600)
     if not 0 < elongation <= _FURTHEST_OFF_LIMB * limb:  # (0, 0) stands for unknown.
@@ -52,7 +52,7 @@ def from_arcsec(x: float, y: float, time: datetime) -> Position | None:
     return round(degrees(latitude), 2), round(degrees(longitude), 2)
 
 
-def _earth_view(time: datetime) -> tuple[float, float]:
+def earth_view(time: datetime) -> tuple[float, float]:
     """Earth's heliographic latitude B0 in radians, and its distance in solar radii."""
     days = (time - datetime(2000, 1, 1, 12)) / timedelta(days=1)
     anomaly = radians(357.529 + 0.98560028 * days)

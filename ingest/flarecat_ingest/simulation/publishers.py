@@ -6,12 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from flarecat_catalog import scale
+from flarecat_catalog import positions, scale
 from flarecat_ingest.eruptions.sky import HALO_DEG
 from flarecat_ingest.fetching.download import Downloader, mirror_path
 from flarecat_ingest.sources import cdaw, ncei, ngdc, srag, swpc_events
-
-_SOLAR_RADIUS_ARCSEC = 960
 
 
 def write_mirror(flares: pd.DataFrame, folder: Path) -> None:
@@ -42,7 +40,7 @@ def write_thermal_table(flares: pd.DataFrame, path: Path, *, seed: int = 0) -> N
     )
     to_tmax = np.round(rise * rng.uniform(0.4, 0.95, len(flares)))
     to_emmax = np.round(rise + (duration - rise) * rng.uniform(0, 0.5, len(flares)))
-    latitude, longitude = np.radians(flares["latitude"]), np.radians(flares["longitude"])
+    x_arcsec, y_arcsec = _seen_from_earth(flares)
     table = pd.DataFrame(
         {
             "Start_time": flares["start"],
@@ -57,13 +55,23 @@ def write_thermal_table(flares: pd.DataFrame, path: Path, *, seed: int = 0) -> N
             "EMmaxToEnd": duration - to_emmax,
             "StartToPeak": rise,
             "PeakToEnd": duration - rise,
-            "XCtr": _SOLAR_RADIUS_ARCSEC * np.cos(latitude) * np.sin(longitude),
-            "YCtr": _SOLAR_RADIUS_ARCSEC * np.sin(latitude),
+            "XCtr": x_arcsec,
+            "YCtr": y_arcsec,
             "CausedSPE": flares["onset"].notna(),
         }
     )
     table.loc[~flares["located"], ["XCtr", "YCtr"]] = np.nan
     table.to_json(path, orient="records", date_format="iso", date_unit="s", double_precision=4)
+
+
+def _seen_from_earth(flares: pd.DataFrame) -> np.ndarray:
+    """Helioprojective x and y, in arcseconds."""
+    tilt, distance = np.array([positions.earth_view(time) for time in flares["start"]]).T
+    latitude, longitude = np.radians(flares[["latitude", "longitude"]].to_numpy().T)
+    north, front = np.sin(latitude), np.cos(latitude) * np.cos(longitude)
+    west, up = np.cos(latitude) * np.sin(longitude), north * np.cos(tilt) - front * np.sin(tilt)
+    away = distance - north * np.sin(tilt) - front * np.cos(tilt)
+    return np.degrees(np.arctan(np.array([west, up]) / away)) * 3600
 
 
 def _file(folder: Path, url: str) -> Path:
