@@ -43,7 +43,7 @@ def catalogue(backend, tmp_path_factory):
         + "".join(srag_row(str(each.onset), each.peak, each.pfu) for each in (first, third))
         + srag_row(str(first.onset), kind="SubEvent"),
         "cycle_24.csv": "start_time,goes_class,position\n"
-        "2009-06-01 00:00,X1.0,N10W50\n2009-06-02 00:00,X1.0,N10E50\n",
+        "2009-06-01 10:00,X1.0,N10W50\n2009-06-02 00:00,X1.0,N10E50\n",
         "moved.csv": f"start_time,peak_time,position\n{MOVED.start},{MOVED.peak},N45W00\n",
     }
     with place(backend, folder) as db:

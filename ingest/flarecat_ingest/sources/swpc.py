@@ -120,6 +120,7 @@ def _flare(day: datetime, sightings: list[Sighting], line: str) -> Flare:
     name, flux = notes.attempt("class", fields.flare_class, size) or _NEITHER
     satellite = fields.satellite(station)
     place, other_place = swpc_rows.places(event, region, in_order, sightings)
+    latitude, longitude = notes.attempt("position", positions.from_text, place) or _NEITHER
     other = notes.attempt("position", positions.from_text, other_place) or _NEITHER
     return Flare(
         *in_order,
@@ -128,7 +129,8 @@ def _flare(day: datetime, sightings: list[Sighting], line: str) -> Flare:
         flux,
         notes.attempt("fluence", fields.fluence, fluence),
         satellite,
-        *notes.attempt("position", positions.from_text, place) or _NEITHER,
+        latitude,
+        longitude,
         notes.attempt("region", partial(fields.region, start.year), region),
         note=notes.text(),
         other_latitude_deg=other[0],

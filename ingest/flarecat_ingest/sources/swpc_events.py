@@ -33,7 +33,7 @@ class _Feed(TableLayout):
 
     def parse(self, table: Table, options: Options | None = None) -> Parsed:
         def read(reader: Callable[[Row], Record], wanted: list[int]) -> Parsed:
-            rows, lines = ([cells[n] for n in wanted] for cells in (table.rows, table.lines))
+            rows, lines = [table.rows[n] for n in wanted], [table.lines[n] for n in wanted]
             layout = TableLayout(reader, self.columns, self.optional)
             return layout.parse(replace(table, rows=rows, lines=lines), options)
 
@@ -97,7 +97,8 @@ def _flare(sightings: list[Sighting], row: Row) -> Flare:
         *row.flare_class("particulars1"),
         row.positive("particulars2"),
         satellite,
-        *position,
+        position[0],
+        position[1],
         row.region("region", start),
         note=row.notes.text(),
         other_latitude_deg=other[0],
