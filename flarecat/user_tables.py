@@ -1,12 +1,14 @@
 """Users' own tables from files, which ingest can read and analysis cannot."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import wraps
 from os import PathLike
 from pathlib import Path
 from typing import ParamSpec, TypeVar
 
 import pandas as pd
+from pandas.api.types import is_string_dtype
 
 from flarecat_analysis.study.given_tables import GivenTable, is_query
 from flarecat_catalog.errors import FlarecatError
@@ -14,6 +16,7 @@ from flarecat_catalog.paths import FilePath, path_text
 from flarecat_ingest.reading.fields import MISSING, NumberReader
 from flarecat_ingest.reading.files import read_bytes
 from flarecat_ingest.reading.tables import plain_name, read_table
+from flarecat_ingest.reading.times import TimeReader
 
 Options = ParamSpec("Options")
 Result = TypeVar("Result")
@@ -54,6 +57,16 @@ def _values(cells: pd.Series, decimal_mark: str | None) -> pd.Series:
     return cells.mask(cells == "")
 
 
+def _with_times(frame: pd.DataFrame, column: object) -> pd.DataFrame:
+    """Read a column's dates in any spelling. Otherwise the study takes only ISO 8601."""
+    if list(frame).count(column) == 1 and is_string_dtype(frame[column].dtype):
+        texts = frame[column].dropna().unique()
+        read = TimeReader(texts)
+        with suppress(ValueError):
+            frame[column] = frame[column].map({text: read(text) for text in texts})
+    return frame
+
+
 def reading_files(function: Callable[Options, Result]) -> Callable[Options, Result]:
     """Let `function` take a file for its arguments `rows` and `extra`."""
 
@@ -62,7 +75,8 @@ def reading_files(function: Callable[Options, Result]) -> Callable[Options, Resu
         for name, expected in ("rows", options.get("label")), ("extra", "flare_id"):
             file = options.get(name)
             if isinstance(file, str | PathLike) and not is_query(file):
-                options[name] = GivenTable(read_frame(file, str(expected)), path_text(file))
+                frame = _with_times(read_frame(file, str(expected)), options.get("time"))
+                options[name] = GivenTable(frame, path_text(file))
         return function(*args, **options)
 
     return with_files

@@ -4,7 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from flarecat_analysis.features.registry import read_features
 from flarecat_analysis.features.rows import require_both_classes
+from flarecat_analysis.models.evidence import has_evidence
+from flarecat_analysis.models.staged import FEWEST_EVENTS
 from flarecat_analysis.report.page import report, report_path
 from flarecat_analysis.study.results import Study
 from flarecat_analysis.study.running import study
@@ -16,6 +19,7 @@ from flarecat_catalog.location import locate
 from flarecat_catalog.paths import FilePath, FilePaths
 from flarecat_catalog.progress import log
 from flarecat_catalog.session import quote_text
+from flarecat_catalog.stages import STAGES
 from flarecat_ingest.importing.effects import Imported
 from flarecat_ingest.importing.imports import import_files
 from flarecat_ingest.simulation import fill_catalogue
@@ -67,7 +71,7 @@ def run(
         if any(each.source == papers and not each.message for each in ingested.outcomes):
             scope = {"features": "thermal", "thermal_origin": papers, "labels": papers}
     # The forecaster reads the lists, so a study of one thermal table goes without it.
-    methods = _with_forecasters(db) if scope["features"] == "list" else None
+    methods = _with_forecasters(db, scope) if scope["features"] == "list" else None
     done = study(db=db, methods=methods, repeats=repeats, jobs=jobs, **scope)
     return Run(done, report(done.study_id, output, db=db), failed)
 
@@ -93,13 +97,23 @@ def demo(
     else:
         log.info("Simulating %s flares in %s", f"{flares:,}", locate(db))
         fill_catalogue(db, flares=flares)
-    done = study(db=db, methods=_with_forecasters(db), repeats=repeats)
+    done = study(db=db, methods=_with_forecasters(db, {"features": "list"}), repeats=repeats)
     return Run(done, report(done.study_id, output, db=db), [])
 
 
-def _with_forecasters(db: store.Database) -> list[str]:
-    """The default methods, and the forecaster at each stage whose evidence the catalogue has."""
-    return ["default", "forecaster", "forecaster-sensitive"]
+def _with_forecasters(db: store.Database, scope: dict[str, Any]) -> list[str]:
+    """The default methods, and the forecaster at each stage that these flares can teach."""
+    with store.reading(db) as session:
+        rows = select_flares(session, Specification(**scope)).rows
+        evidence = read_features(session, "radio,cme", rows.facts["flare_id"][rows.label])
+    methods = ["default", "forecaster", "forecaster-sensitive"]
+    for stage in STAGES[1:]:
+        # Twice what a stage needs, since each split trains on only some of them.
+        if (events := has_evidence(evidence, stage).sum()) >= 2 * FEWEST_EVENTS:
+            methods.append(f"forecaster:stage={stage}")
+        else:
+            log.info("The stage %s is left out: only %d events have its evidence.", stage, events)
+    return methods
 
 
 def _scope_of(session: store.Session, imported: list[Imported]) -> dict[str, Any]:

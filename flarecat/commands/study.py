@@ -144,29 +144,18 @@ def results(
 
 def print_study(study: Study) -> None:
     """The tables on stdout, and what they rest on and mean on stderr."""
-    from flarecat_analysis.study.tables import numbers
+    from flarecat_analysis.study.tables import further_tables
 
     log.info("%s\n%s", study.command, study.describe_population())
     print(f"{study.title()}, with 95% intervals\n{study.table()}", end="")
-    headings = {
-        "published": study.describe_published(),
-        "differences": "Differences on the same rows, with 95% intervals",
-        "warning": "Events that had not begun when each method's inputs could be known",
-        "importances": "Importance of each feature",
-    }
-    wanted = {
-        "published": len(study.published()),
-        "differences": len(numbers(study, "differences")),
-        "warning": study.early_events.nunique() > 1,
-        "importances": study.importances["permutation_importance"].count(),
-    }
-    for table, heading in headings.items():
-        if wanted[table]:
-            print(f"\n{heading}\n{study.table(table=table)}", end="")
+    for heading, text in further_tables(study).items():
+        print(f"\n{heading}\n{text}", end="")
     for metric in ("tss", "hss") if len(study.comparisons) else ():
         if ties := study.ties(metric):
             leader, *rivals = ties
             verdict = f"not told apart from {', '.join(rivals)}" if rivals else "ahead of the rest"
+            if (early := study.early_events.get(leader, 0)) > study.early_events.min():
+                verdict += f". Its inputs come late: {early} events had begun by then"
             log.info("Best %s: %s, %s.", metric.upper(), leader, verdict)
     _warn(study)
 

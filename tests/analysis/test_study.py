@@ -16,7 +16,7 @@ from sklearn.svm import LinearSVC
 
 import flarecat
 from flarecat_analysis.methods.paper import PAPER_METHODS
-from flarecat_analysis.study.results import STUDY_TABLES, read_features
+from flarecat_analysis.study.results import STUDY_TABLES, stored_features
 from flarecat_catalog import store
 from flarecat_catalog.schema import Base
 from flarecat_ingest.simulation import fill_catalogue
@@ -151,7 +151,7 @@ def test_a_study_keeps_its_rows_and_can_be_removed(simulated_db):
         for table in STUDY_TABLES:
             assert session.rows(f"select distinct study_id from {table}") == [(kept.study_id,)]
         rows = session.frame("select * from study_rows order by row_number")
-        features = read_features(session, kept.study_id, list(rows["row_number"]))
+        features = stored_features(session, kept.study_id, list(rows["row_number"]))
         ranking = session.frame("select * from study_features order by feature_number")
         versions = json.loads(session.value("select package_versions from studies"))
     measured = measured.set_index("flare_id").loc[rows["flare_id"]]

@@ -61,6 +61,15 @@ def test_a_set_scores_as_it_does_alone_and_the_command_repeats_it(simulated_db, 
 
 
 @duckdb_only
+def test_a_column_with_one_of_our_names_stays_the_users(simulated_db, mine):
+    mine = mine.rename(columns={"shear": "temperature", "noise": "duration_min"})
+    study = flarecat.study(db=simulated_db, extra=mine, features="list,temperature", **QUICK)
+    areas = study.features.set_index("feature")["roc_auc"]
+    assert areas["extra.temperature"] > 0.95 and areas["duration_min"] > 0.7
+    assert list(study.left_out_columns) == ["extra.duration_min"]
+
+
+@duckdb_only
 def test_a_column_known_mostly_for_one_class_is_named(simulated_db, mine):
     patchy = mine[(mine["shear"] > 1.5) | (mine.index % 4 == 0)][["flare_id", "noise"]]
     for gaps in ("drop", "keep"):
@@ -90,7 +99,6 @@ EVENTS = "flares left join (select flare_id, peak_pfu from proton_events) e usin
         ("select 1 as id, 2 as x", "needs one column flare_id"),
         ("select 99999999 as flare_id, 2 as x", "row 1 has the flare_id 99999999"),
         ("select flare_id, n as x from flares, range(2) r(n)", "repeats the flare_id"),
-        ("select flare_id, duration_min from flares", "rename yours"),
         ("select flare_id, caused_spe from flares", "it is a label"),
         ("select flare_id, not caused_spe as x from flares", "x gives the label away"),
         (f"select flare_id, peak_pfu from {EVENTS}", "comes from the proton lists"),

@@ -14,7 +14,7 @@ import flarecat
 from flarecat.user_tables import read_frame
 from flarecat_analysis.features.columns import as_feature
 from flarecat_analysis.features.table import table_rows
-from flarecat_analysis.study.results import read_features
+from flarecat_analysis.study.results import stored_features
 from flarecat_catalog import store
 
 QUICK = {"label": "state", "methods": "logistic:class_weight=balanced", "repeats": 2, "jobs": 1}
@@ -53,7 +53,7 @@ def test_categories_and_gaps_are_studied_and_stored(db, pumps):
     assert list(study.importances["feature"]) == ["maker", "hours"]
     with store.reading(db) as session:
         names = session.frame("select name from study_rows order by row_number")["name"]
-        stored = read_features(session, study.study_id, range(1, 401))
+        stored = stored_features(session, study.study_id, range(1, 401))
     expected = pumps.set_index("serial").loc[names]
     assert list(stored["maker"]) == list(expected["maker"])
     assert np.array_equal(stored["hours"], expected["hours"], equal_nan=True)
@@ -181,6 +181,16 @@ def test_bad_rows_are_refused_and_make_no_catalogue(pumps, options, message):
     with pytest.raises(flarecat.FlarecatError, match=message):
         flarecat.study(**{"rows": pumps, **QUICK, **options})
     assert not Path("flarecat.duckdb").exists()
+
+
+def test_dates_in_a_file_are_no_category_and_may_be_the_time(pumps):
+    pumps.assign(month=pumps["installed"].dt.strftime("%Y-%m-01")).to_csv(
+        "a.csv", index=False, date_format="%d.%m.%Y"
+    )
+    study = flarecat.study(rows="a.csv", time="installed", **QUICK)
+    assert study.left_out_columns["month"] == "it holds times"
+    times = flarecat.sql("select time from study_rows order by row_number")["time"]
+    assert list(times) == list(pumps["installed"])
 
 
 def test_a_row_with_too_many_cells_is_refused_by_its_line():

@@ -14,6 +14,7 @@ _NUMBERS = ("floating", "integer", "mixed-integer-float", "decimal", "boolean", 
 _TIMES = ("datetime64", "datetime", "date", "time", "period")
 # Among numbers, these stand for a gap. Among words they may be a category, as NA is a continent.
 _GAP_WORDS = ("na", "n/a", "#n/a", "nan", "null", "none", "?", "-", "--", "---", ".")
+_DATE = r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?/\d\d?/\d\d)($|[ T])"
 _IDENTIFIER_NAME = re.compile(r"(?i:(.*[ _.])?id|index|row([ _]?number)?|unnamed: 0|column0+)|.*Id")
 
 
@@ -100,10 +101,13 @@ def _why_unwanted(name: str, values: pd.Series) -> str | None:
     """Why a column is no feature unless it is named."""
     if reason := why_it_leaks(name) or _why_empty(values):
         return reason
-    distinct = values.nunique()
+    if not (distinct := values.nunique()):
+        return None
     if not is_category(values):
         numbers_rows = _IDENTIFIER_NAME.fullmatch(name) and (values.dropna() % 1 == 0).all()
         return "it is an identifier" if numbers_rows and 2 * distinct > values.count() else None
+    if values.cat.categories.str.match(_DATE).all():
+        return "it holds times"
     if 2 * distinct <= values.count() or distinct <= 2:
         return None
     words = values.cat.categories[pd.to_numeric(values.cat.categories, errors="coerce").isna()]

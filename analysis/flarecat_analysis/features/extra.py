@@ -6,6 +6,7 @@ import pandas as pd
 
 from flarecat_analysis.features.columns import as_feature, choose_features, with_plain_columns
 from flarecat_analysis.features.registry import EXTRA, FEATURE_SETS, catalogue_columns
+from flarecat_analysis.features.table import bookkeeping_columns
 from flarecat_catalog.errors import FlarecatError, UsageError
 from flarecat_catalog.store import Session
 
@@ -26,17 +27,25 @@ def extra_features(
     if len(keys) != 1:
         raise UsageError(f"{what} needs one column flare_id. It has: {', '.join(table)}.")
     flare_ids = _current_ids(session, table.pop(keys[0]), what)
+    left_out = {} if named else bookkeeping_columns(table)
+    taken = (*catalogue_columns(), *FEATURE_SETS, EXTRA)
+    table = table.drop(columns=list(left_out))
+    table = with_plain_columns(
+        table.rename(columns={name: own_name(name) for name in taken}), what
+    ).set_axis(table.index)
     if absent := [name for name in named or () if name not in table]:
         raise UsageError(f"{what} has no column {absent[0]!r}. It has: {', '.join(table)}.")
-    features, left_out = choose_features(table, named)
-    for name in features:
-        if name in (*catalogue_columns(), *FEATURE_SETS, EXTRA):
-            left_out[name] = "the catalogue has a feature of that name; rename yours to use it"
-    features = features.drop(columns=list(left_out), errors="ignore")
+    features, unusable = choose_features(table, named)
+    left_out |= unusable
     if features.columns.empty:
         reasons = "".join(f" {name}: {reason}." for name, reason in left_out.items())
         raise UsageError(f"{what} has no column to use as a feature.{reasons}")
     return _one_row_per_flare(features, flare_ids, what), left_out
+
+
+def own_name(column: str) -> str:
+    """What a user's column is called if one of flarecat's features or sets has its name."""
+    return f"{EXTRA}.{column}"
 
 
 def _current_ids(session: Session, given: pd.Series, what: str) -> pd.DataFrame:

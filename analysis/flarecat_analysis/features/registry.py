@@ -8,6 +8,7 @@ import pandas as pd
 from flarecat_analysis.features.base import FeatureSet
 from flarecat_analysis.features.columns import as_feature
 from flarecat_analysis.features.leaks import refuse_leaks
+from flarecat_analysis.features.listed import flare_ends
 from flarecat_analysis.features.thermal import THERMAL
 from flarecat_catalog.errors import UsageError
 from flarecat_catalog.store import Session
@@ -81,10 +82,15 @@ def read_features(
     return pd.DataFrame({name: as_feature(columns[name]).reindex(index) for name in names})
 
 
-def known_at(session: Session, columns: Sequence[str]) -> pd.Series:
-    """By flare_id, when all of `columns` could have been known, and never before its end."""
-    readers = {each.known_at for each in [FEATURE_SETS["list"], *_sets_behind(columns)]}
-    return pd.concat([read(session) for read in readers]).groupby(level=0).max()
+def minutes_until_known(session: Session, columns: Sequence[str]) -> pd.Series:
+    """By flare_id, how long after its end all of `columns` could be known. No row means at once."""
+    later = [
+        each.known_at(session) for each in _sets_behind(columns) if each.known_at != flare_ends
+    ]
+    if not later:
+        return pd.Series(dtype="float64")
+    wait = pd.concat(later).groupby(level=0).max() - flare_ends(session)
+    return (wait / pd.Timedelta(minutes=1)).clip(lower=0).dropna()
 
 
 def needs_measurement(columns: Sequence[str]) -> bool:

@@ -49,7 +49,7 @@ def table_rows(
         facts["time"] = _times(table[time])
         unwanted["no time"] = facts["time"].isna()
     others = table.drop(columns=[label] if time in (None, *(features or [])) else [label, time])
-    bookkeeping = {} if features else _bookkeeping(others)
+    bookkeeping = bookkeeping_columns(others) if "flare_id" in others and not features else {}
     values, left_out = choose_features(others.drop(columns=list(bookkeeping)), features)
     left_out = bookkeeping | left_out
     if values.columns.empty:
@@ -61,10 +61,8 @@ def table_rows(
     return replace(rows, left_out_columns=left_out, positive_value=positive_value)
 
 
-def _bookkeeping(table: pd.DataFrame) -> dict[str, str]:
+def bookkeeping_columns(table: pd.DataFrame) -> dict[str, str]:
     """In a table of flares, the columns that are about the catalogue and not about the flare."""
-    if "flare_id" not in table:
-        return {}
     # Some lists report mainly the flares that did something, so their names hint at the label.
     provenance = [
         name
@@ -73,7 +71,7 @@ def _bookkeeping(table: pd.DataFrame) -> dict[str, str]:
     ]
     classes = table.columns.intersection(["goes_class", "reported_class"])
     return (
-        {"flare_id": "it is an identifier"}
+        dict.fromkeys(table.columns.intersection(["flare_id"]), "it is an identifier")
         | dict.fromkeys(provenance, "it says which list a value came from")
         | dict.fromkeys(classes if "peak_flux_wm2" in table else [], "peak_flux_wm2 says the same")
     )

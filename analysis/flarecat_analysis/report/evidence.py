@@ -41,12 +41,7 @@ class Evidence:
         self.scored = self.board[self.board["scored_splits"] > 0]
         self.of_users_rows = self.study.target is None
         self.target = TARGETS[self.study.target or SPE.name]
-        self.event_name = (
-            f"{self.target.energy_mev} MeV"
-            if self.target.name[0].isdigit()
-            else self.target.name.upper()
-        )
-        self.class_names = f"No {self.event_name}", self.event_name
+        self.class_names = ("No SPE", "SPE") if self.target == SPE else ("No event", "Event")
         if self.of_users_rows:
             self.class_names = "Negative", "Positive"
 

@@ -10,7 +10,7 @@ from flarecat_analysis.features.columns import is_category
 from flarecat_analysis.report.evidence import Evidence
 from flarecat_analysis.report.findings import decimals
 from flarecat_analysis.report.overview import Overview
-from flarecat_analysis.study.results import read_features
+from flarecat_analysis.study.results import stored_features
 from flarecat_catalog.positions import as_text
 
 MOST_MISSES, MOST_FALSE_ALARMS = 200, 10
@@ -69,7 +69,7 @@ def features(evidence: Evidence) -> Records:
         negative: ranking["negative_median"].dropna().map("{:.3g}".format),
     }
     known = ranking[["positive_known", "negative_known"]].dropna()
-    if (known < 0.995).any(axis=None):
+    if (known < 0.95).any(axis=None):
         columns["Known"] = known.apply(lambda each: "{:.0%}, {:.0%}".format(*each), axis=1)
     return pd.DataFrame(columns).fillna("").to_dict("records")
 
@@ -102,7 +102,7 @@ def _named(evidence: Evidence, rows: pd.DataFrame) -> Records:
         "Flare id": rows["flare_id"].astype("string"),
     }
     if evidence.of_users_rows or rows["flare_id"].isna().all():
-        values = read_features(evidence.session, evidence.study.study_id, list(rows.index))
+        values = stored_features(evidence.session, evidence.study.study_id, list(rows.index))
         for name in evidence.study.features["feature"][:FEATURES_SHOWN]:
             spell = str if is_category(values[name]) else "{:.4g}".format
             # The space keeps a feature called Name from replacing that column.

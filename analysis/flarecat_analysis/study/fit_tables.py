@@ -10,7 +10,7 @@ import pandas as pd
 from flarecat_analysis.evaluation.metrics import warning_scores
 from flarecat_analysis.evaluation.resampling import RESAMPLED_METRICS, interval
 from flarecat_analysis.study.experiment import Experiment, Fit, Result
-from flarecat_analysis.study.preparation import Entry
+from flarecat_analysis.study.preparation import Entry, is_reference
 
 Tables = dict[str, pd.DataFrame]
 
@@ -35,7 +35,7 @@ def fit_tables(experiment: Experiment, entries: Sequence[Entry], fits: Sequence[
     return {
         "study_fits": pd.DataFrame(fit_rows).astype(dict.fromkeys(COUNTS, "Int64")),
         "study_calls": pd.DataFrame(columns, copy=False),
-        "study_importances": _importances(fits),
+        "study_importances": _importances(entries, fits),
         "study_warnings": pd.DataFrame(
             [
                 (method, row + 1, minutes[row])
@@ -56,14 +56,16 @@ def _with_warning_scores(experiment: Experiment, fit: Fit, warning_min: np.ndarr
     return replace(fit, result=replace(fit.result, scores=fit.result.scores | scores))
 
 
-def _importances(fits: Sequence[Fit]) -> pd.DataFrame:
+def _importances(entries: Sequence[Entry], fits: Sequence[Fit]) -> pd.DataFrame:
     """Both kinds of importance, as means over the splits."""
+    references = {entry.method.name for entry in entries if is_reference(entry.method)}
     kinds = ["importance", "permutation_importance"]
     by_split = pd.DataFrame(
         [
             (fit.method, name, fit.importances.get(name), fit.permutation_importances.get(name))
             for fit in fits
             for name in fit.importances | fit.permutation_importances
+            if fit.method not in references
         ],
         columns=["method", "feature", *kinds],
     ).astype(dict.fromkeys(kinds, float))

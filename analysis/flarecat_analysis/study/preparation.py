@@ -2,13 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 
 import numpy as np
 import pandas as pd
 
 from flarecat_analysis.features import registry
-from flarecat_analysis.features.listed import flare_ends
 from flarecat_analysis.features.rows import Rows, compact, require_both_classes
 from flarecat_analysis.methods.naming import Method
 from flarecat_analysis.study.selection import ONLY_SET, Selection, select_flares, select_table
@@ -65,6 +63,11 @@ def prepare(
         return Prepared(selection, entries, session.value("select simulated from catalog_info"))
 
 
+def is_reference(method: Method) -> bool:
+    """Whether it is one of the trivial forecasts, which use no features."""
+    return method.learner.on_peak_flux or method.definition == "climatology"
+
+
 def _entries(
     flares: store.Session | None, selection: Selection, methods: Sequence[Method]
 ) -> list[Entry]:
@@ -75,36 +78,21 @@ def _entries(
     rows = selection.rows
     require_both_classes(rows)
 
-    def inputs(columns: pd.DataFrame) -> Inputs:
-        return Inputs(columns, _warning_min(flares, rows, list(columns)))
-
-    @cache
-    def own_columns(features: tuple[str, ...]) -> pd.DataFrame:
-        assert flares is not None
-        return registry.read_features(flares, features, rows.facts["flare_id"])
-
     of_set = {
-        name: inputs(rows.features if name == ONLY_SET else compact(rows.features[columns]))
+        name: Inputs(
+            rows.features if name == ONLY_SET else compact(rows.features[columns]),
+            _warning_min(flares, rows, columns),
+        )
         for name, columns in selection.feature_sets.items()
     }
-    at_flares_end = rows.facts["lead_min"].to_numpy()
+    fixed = _own_inputs(flares, rows, [method for method in methods if method.learner.inputs])
+    flux = Inputs(rows.facts[["peak_flux_wm2"]].fillna(0), rows.facts["lead_min"].to_numpy())
     entries = []
     for method in methods:
-        flux = rows.facts[["peak_flux_wm2"]].fillna(0)
-        if method.learner.inputs and flares is None:
-            raise UsageError(
-                f"{method.name} reads the catalogue's flares, and these are other rows"
-            )
-        if method.learner.inputs:
-            # It may learn from more than it knows when it predicts, as from training flares' CMEs.
-            knows = method.estimator.feature_sets
-            columns = own_columns(tuple(getattr(method.estimator, "training_sets", knows)))
-            own = Inputs(columns, _warning_min(flares, rows, registry.feature_names(knows)))
-            entries.append(Entry(method, own, method.name))
-        elif method.learner.on_peak_flux or method.definition == "climatology":
-            entries.append(Entry(method, Inputs(flux, at_flares_end), method.name))
-        elif ONLY_SET in of_set:
-            entries.append(Entry(method, of_set[ONLY_SET], method.name))
+        if is_reference(method):
+            fixed[method.name] = flux
+        if inputs := fixed.get(method.name, of_set.get(ONLY_SET)):
+            entries.append(Entry(method, inputs, method.name))
         else:
             entries += [
                 Entry(replace(method, name=f"{method.name} [{name}]"), each, method.name, name)
@@ -113,10 +101,34 @@ def _entries(
     return entries
 
 
+def _own_inputs(
+    flares: store.Session | None, rows: Rows, methods: Sequence[Method]
+) -> dict[str, Inputs]:
+    """By name, the inputs of methods that choose their own from the catalogue.
+
+    Such a method may learn from more than it knows when it predicts, as from training flares' CMEs.
+    """
+    if not methods:
+        return {}
+    if flares is None:
+        raise UsageError(
+            f"{methods[0].name} reads the catalogue's flares, and these are other rows"
+        )
+    wanted = [name for method in methods for name in method.estimator.training_sets]
+    columns = registry.read_features(flares, wanted, rows.facts["flare_id"])
+    return {
+        method.name: Inputs(
+            columns[registry.feature_names(method.estimator.training_sets)],
+            _warning_min(flares, rows, registry.feature_names(method.estimator.feature_sets)),
+        )
+        for method in methods
+    }
+
+
 def _warning_min(flares: store.Session | None, rows: Rows, columns: Sequence[str]) -> np.ndarray:
     """The rows' lead times, less the wait after each flare's end until `columns` were known."""
     lead_min = rows.facts["lead_min"].to_numpy()
-    if flares is None or np.isnan(lead_min).all():
+    if flares is None:
         return lead_min
-    wait = (registry.known_at(flares, columns) - flare_ends(flares)) / pd.Timedelta(minutes=1)
-    return lead_min - wait.reindex(rows.facts["flare_id"].astype("int64")).fillna(0).to_numpy()
+    wait = registry.minutes_until_known(flares, columns)
+    return lead_min - wait.reindex(rows.facts["flare_id"].astype("int64"), fill_value=0).to_numpy()

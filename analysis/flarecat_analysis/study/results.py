@@ -15,7 +15,7 @@ from flarecat_analysis.features.rows import (
     describe_population,
     gap_warning,
 )
-from flarecat_analysis.study import tables
+from flarecat_analysis.study import formats, tables
 from flarecat_analysis.study.published import PUBLISHED
 from flarecat_catalog import store
 from flarecat_catalog.errors import FlarecatError, UsageError
@@ -77,18 +77,18 @@ class Study:
 
     def __repr__(self) -> str:
         head, table, more = self._summary()
-        return "\n".join([*head, tables.as_text(table).rstrip(), *more])
+        return "\n".join([*head, formats.as_text(table).rstrip(), *more])
 
     def _repr_html_(self) -> str:
         head, table, more = self._summary()
-        return tables.paragraphs(head) + tables.as_html(table) + tables.paragraphs(more)
+        return formats.paragraphs(head) + formats.as_html(table) + formats.paragraphs(more)
 
     def table(self, format: str = "table", table: str = "leaderboard") -> str:
         """A table ready to paste, as "latex", "markdown", "csv" or aligned text.
 
         `table` is "leaderboard", "differences", "warning", "importances" or "published".
         """
-        return tables.formatted(tables.required_numbers(self, table), format)
+        return formats.formatted(tables.required_numbers(self, table), format)
 
     def definition(self, method: str) -> str:
         """The built-in method behind a name that was given to the study, without its parameters."""
@@ -174,7 +174,7 @@ class Study:
         target = f", target {self.target}" * (self.target not in (None, SPE.name))
         return f"Study {self.study_id}{simulated}{target}"
 
-    def _summary(self) -> tuple[list[str], tables.Cells, list[str]]:
+    def _summary(self) -> tuple[list[str], formats.Cells, list[str]]:
         """The lines above the leaders' table, that table, and the lines below it."""
         used = self.population[self.population["step"] == 0].set_index("class_name")["row_count"]
         head = (
@@ -185,7 +185,7 @@ class Study:
         more = [f"and {len(board) - SHOWN} more in .leaderboard"] * (len(board) > SHOWN)
         if self.left_out_columns:
             more.append(f"Columns left out: {len(self.left_out_columns)}; see .left_out_columns")
-        return [head], tables.cells(board[:SHOWN]), [*more, *self.cautions()]
+        return [head], formats.cells(board[:SHOWN]), [*more, *self.cautions()]
 
 
 def results(study: int | None = None, *, db: store.Database = None) -> Study:
@@ -251,7 +251,7 @@ def read_study(session: store.Session, study_id: int | None) -> Study:
     )
 
 
-def read_features(session: store.Session, study_id: int, rows: Sequence[int]) -> pd.DataFrame:
+def stored_features(session: store.Session, study_id: int, rows: Sequence[int]) -> pd.DataFrame:
     """The features of some of a study's rows, one column each, indexed by row number."""
     numbers = ", ".join(str(int(each)) for each in [0, *rows])
     values = session.frame(

@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from flarecat_analysis.features import registry, thermal
-from flarecat_analysis.features.extra import extra_features
+from flarecat_analysis.features.extra import extra_features, own_name
 from flarecat_analysis.features.flares import flare_rows
 from flarecat_analysis.features.leaks import refuse_echoes_of_events
-from flarecat_analysis.features.registry import EXTRA, Features
+from flarecat_analysis.features.registry import EXTRA, FEATURE_SETS, Features
 from flarecat_analysis.features.rows import Rows
 from flarecat_analysis.features.table import table_rows
 from flarecat_analysis.study.given_tables import A_FRAME, is_query
-from flarecat_analysis.study.specification import Specification, as_text
+from flarecat_analysis.study.specification import Specification
 from flarecat_catalog.errors import UsageError
 from flarecat_catalog.store import Session
 from flarecat_catalog.targets import SPE, find_target
@@ -65,11 +65,11 @@ def select_flares(
     if not _asked_sets(spec):
         measured = spec.thermal_origin or thermal.mostly_measured(session)
         spec = replace(spec, features="thermal" if measured else "list")
-    sets = {name: registry.feature_names(each, own) for name, each in _asked_sets(spec).items()}
+    sets = {name: _columns(each, own) for name, each in _asked_sets(spec).items()}
     if own and set(own).isdisjoint(_every_column(sets)):
         if spec.features is None:
             raise UsageError(f"no feature set has a column of --extra; add {EXTRA} to one")
-        spec = replace(spec, features=f"{as_text(spec.features)},{EXTRA}")
+        spec = replace(spec, features=[*registry.split_names(spec.features), EXTRA])
         sets[ONLY_SET] += own
     columns = _every_column(sets)
     left_out |= {name: "it is not among the features named" for name in own if name not in columns}
@@ -108,6 +108,15 @@ def _asked_sets(spec: Specification) -> dict[str, Features]:
     if spec.feature_sets:
         return dict(spec.feature_sets)
     return {} if spec.features is None else {ONLY_SET: spec.features}
+
+
+def _columns(features: Features, own: list[str]) -> list[str]:
+    """The columns meant. A name that the user's table shares with a catalogue column is theirs."""
+    names = [
+        own_name(name) if own_name(name) in own and name not in (*FEATURE_SETS, EXTRA) else name
+        for name in registry.split_names(features)
+    ]
+    return registry.feature_names(names, own)
 
 
 def _every_column(sets: dict[str, list[str]]) -> list[str]:

@@ -114,9 +114,7 @@ class Specification:
                 for name, value in self._given().items()
             )
             return f"flarecat.study(methods={{{pairs}}}, {options})"
-        names = tuple(method.name for method in methods)
-        groups = {members: group for group, members in GROUPS.items()}
-        words = ["flarecat", "study", "--methods", groups.get(names, ",".join(names))]
+        words = ["flarecat", "study", "--methods", _shortened([method.name for method in methods])]
         for name, value in self._given().items():
             words += _as_words(name, value)
         return " ".join(map(_shell_word, words))
@@ -158,6 +156,14 @@ def as_text(features: str | Sequence[str]) -> str:
 def package_versions() -> str:
     used = {name: version(name) for module, name in _PACKAGES.items() if module in sys.modules}
     return json.dumps({"python": platform.python_version(), **used})
+
+
+def _shortened(methods: list[str]) -> str:
+    """The methods as `--methods` takes them, with a group's name for those that open the list."""
+    for group, members in GROUPS.items():
+        if tuple(methods[: len(members)]) == members:
+            return ",".join([group, *methods[len(members) :]])
+    return ",".join(methods)
 
 
 def _as_words(name: str, value: Any) -> list[str]:

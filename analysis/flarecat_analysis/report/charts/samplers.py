@@ -10,7 +10,7 @@ from matplotlib.lines import Line2D
 from flarecat_analysis.report.charts import style
 from flarecat_analysis.report.charts.style import GREY, PALE, VERMILION, NothingToDraw
 from flarecat_analysis.report.evidence import Evidence
-from flarecat_analysis.study.results import read_features
+from flarecat_analysis.study.results import stored_features
 
 SAMPLED_RARE, SAMPLED_COMMON, MOST_DOTS = 500, 5000, 2000
 MOST_PANELS = 8
@@ -67,7 +67,7 @@ def _sample(evidence: Evidence) -> tuple[np.ndarray, np.ndarray]:
     chosen = np.append(
         random.permutation(rare)[:SAMPLED_RARE], random.permutation(common)[:SAMPLED_COMMON]
     )
-    features = read_features(evidence.session, evidence.study.study_id, chosen + 1)
+    features = stored_features(evidence.session, evidence.study.study_id, chosen + 1)
     return TableEncoder().fit_transform(features, label[chosen]).to_numpy(), label[chosen]
 
 

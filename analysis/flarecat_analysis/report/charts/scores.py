@@ -9,7 +9,7 @@ from flarecat_analysis.report.charts.style import BLUE, GREY, INK, VERMILION, No
 from flarecat_analysis.report.evidence import Evidence
 from flarecat_analysis.report.findings import decimals
 
-MOST_IMPORTANCES, MOST_FEATURES = 3, 15
+MOST_IMPORTANCES, MOST_FEATURES = 3, 12
 
 
 def leaderboard(figure: Figure, evidence: Evidence) -> str:
@@ -94,7 +94,7 @@ def importances(figure: Figure, evidence: Evidence) -> str:
     methods = [name for name in dict.fromkeys(leaders) if name in table][:MOST_IMPORTANCES]
     if not methods:
         raise NothingToDraw("no method has importances of several features; add --importance")
-    table = table[methods].dropna(how="all")
+    table = table.loc[(table[methods].fillna(0) != 0).any(axis=1), methods]
     table = table.loc[table.max(axis=1).sort_values(ascending=False).index[:MOST_FEATURES]]
     axes = style.rows_panel(figure, list(table.index), 0.1 + 0.08 * len(methods))
     figure.set_figheight(figure.get_figheight() + 0.2 * len(methods))
