@@ -16,9 +16,9 @@ from flarecat_analysis.models.stored import load_model as load_model
 from flarecat_analysis.models.trained import Trained as Trained
 from flarecat_analysis.report import figures as figures
 from flarecat_analysis.report import report as report
-from flarecat_analysis.study.results import Study as Study
 from flarecat_analysis.study.results import remove_study as remove_study
 from flarecat_analysis.study.results import results as results
+from flarecat_analysis.study.stored_study import Study as Study
 from flarecat_catalog.errors import FlarecatError as FlarecatError
 from flarecat_catalog.errors import UsageError as UsageError
 from flarecat_catalog.query import export_sql as export_sql

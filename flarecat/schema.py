@@ -37,17 +37,19 @@ from flarecat_catalog.schema.provenance import (
 from flarecat_catalog.schema.records import EventRecord, FlareRecord, ThermalRecord
 from flarecat_catalog.schema.studies import (
     Study,
-    StudyCall,
-    StudyComparison,
     StudyFeature,
-    StudyFit,
-    StudyImportance,
     StudyLeftOutColumn,
-    StudyMethod,
     StudyPopulation,
     StudyRow,
     StudyTestRow,
     StudyValue,
+)
+from flarecat_catalog.schema.study_results import (
+    StudyCall,
+    StudyComparison,
+    StudyFit,
+    StudyImportance,
+    StudyMethod,
     StudyWarning,
 )
 from flarecat_catalog.schema.thermal import TebbsMeasurement

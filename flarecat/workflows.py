@@ -9,10 +9,10 @@ from flarecat_analysis.features.rows import require_both_classes
 from flarecat_analysis.models.evidence import has_evidence
 from flarecat_analysis.models.staged import FEWEST_EVENTS
 from flarecat_analysis.report.page import report, report_path
-from flarecat_analysis.study.results import Study
 from flarecat_analysis.study.running import study
 from flarecat_analysis.study.selection import select_flares
 from flarecat_analysis.study.specification import Specification
+from flarecat_analysis.study.stored_study import Study
 from flarecat_catalog import store
 from flarecat_catalog.errors import FlarecatError, UsageError
 from flarecat_catalog.location import locate

@@ -11,7 +11,7 @@ from flarecat.options import Db, Jobs, Output, TargetName
 from flarecat_catalog.progress import log
 
 if TYPE_CHECKING:
-    from flarecat_analysis.study.results import Study
+    from flarecat_analysis.study.stored_study import Study
 
 Repeats = Annotated[int | None, Option(metavar="N", help="How many random splits. Default: 20.")]
 

@@ -15,7 +15,7 @@ STAGES = {
 
 
 def test_each_stage_is_scored_on_the_events_it_could_have_warned_of(simulated_db):
-    study = flarecat.study(db=simulated_db, methods=list(STAGES), split="years", jobs=1)
+    study = flarecat.study(db=simulated_db, methods=list(STAGES), split="forward", jobs=1)
     board = study.leaderboard.set_index("method")
     for method, known_at in STAGES.items():
         events = flarecat.sql(

@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from flarecat_analysis.report import predictions
-from flarecat_analysis.study.results import Study, read_study
+from flarecat_analysis.study.results import read_study
+from flarecat_analysis.study.stored_study import Study
 from flarecat_analysis.study.tables import HEADLINE_METRICS
 from flarecat_catalog.errors import UsageError
 from flarecat_catalog.store import Session
@@ -97,9 +98,11 @@ class Evidence:
 
     @cached_property
     def leads(self) -> pd.Series:
-        """The minutes from each flare's end to its event's start, where that is known."""
-        query = "select lead_min from study_rows where study_id = $1 and lead_min is not null"
-        return self.frame(query)["lead_min"]
+        """The minutes from each tested flare's end to its event's start, where that is known."""
+        return self.frame(
+            "select lead_min from study_rows where study_id = $1 and lead_min is not null "
+            "and row_number in (select row_number from study_warnings where study_id = $1)"
+        )["lead_min"]
 
     @cached_property
     def samplers(self) -> dict[str, str]:

@@ -13,7 +13,7 @@ from flarecat_analysis.report.charts.samplers import samplers as draw_samplers
 from flarecat_analysis.report.drawing import Chart, draw
 from flarecat_analysis.report.evidence import Evidence
 from flarecat_analysis.report.overview import Overview
-from flarecat_analysis.study.results import Study
+from flarecat_analysis.study.stored_study import Study
 from flarecat_catalog.store import Database, reading
 
 # Every chart and its title, which the functions below enter.

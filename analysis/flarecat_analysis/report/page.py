@@ -15,7 +15,7 @@ from flarecat_analysis.report.figures import OF_CATALOGUE, OF_STUDY
 from flarecat_analysis.report.findings import decimals, feature_findings, findings
 from flarecat_analysis.report.overview import Overview
 from flarecat_analysis.report.rendering import Renderer
-from flarecat_analysis.study.results import Study
+from flarecat_analysis.study.stored_study import Study
 from flarecat_analysis.study.tables import HEADLINE_METRICS, numbers
 from flarecat_catalog.errors import UsageError
 from flarecat_catalog.export import refuse_catalogue

@@ -32,6 +32,9 @@ def fit_tables(experiment: Experiment, entries: Sequence[Entry], fits: Sequence[
             stored.append(others)
         fit_rows.append(row)
     columns = {name: np.concatenate([each[name] for each in stored]) for name in stored[0]}
+    tested = np.zeros(len(experiment.label), bool)
+    for split in {fit.split.number: fit.split for fit in fits}.values():
+        tested[split.test] = True
     return {
         "study_fits": pd.DataFrame(fit_rows).astype(dict.fromkeys(COUNTS, "Int64")),
         "study_calls": pd.DataFrame(columns, copy=False),
@@ -40,7 +43,7 @@ def fit_tables(experiment: Experiment, entries: Sequence[Entry], fits: Sequence[
             [
                 (method, row + 1, minutes[row])
                 for method, minutes in warning_min.items()
-                for row in np.flatnonzero(~np.isnan(minutes))
+                for row in np.flatnonzero(tested & ~np.isnan(minutes))
             ],
             columns=["method", "row_number", "warning_min"],
         ),

@@ -16,9 +16,10 @@ from flarecat_analysis.study.experiment import Experiment
 from flarecat_analysis.study.fit_tables import fit_tables
 from flarecat_analysis.study.given_tables import TableLike, frame_of, origin_of
 from flarecat_analysis.study.preparation import Prepared, prepare
-from flarecat_analysis.study.results import Study, read_study
+from flarecat_analysis.study.results import read_study
 from flarecat_analysis.study.row_tables import row_tables
 from flarecat_analysis.study.specification import Specification, as_text, package_versions
+from flarecat_analysis.study.stored_study import Study
 from flarecat_analysis.study.workers import run_fits
 from flarecat_catalog import store
 from flarecat_catalog.errors import FlarecatError, UsageError

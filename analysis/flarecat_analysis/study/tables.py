@@ -11,7 +11,7 @@ from flarecat_analysis.study.formats import formatted
 from flarecat_catalog.errors import FlarecatError, UsageError
 
 if TYPE_CHECKING:
-    from flarecat_analysis.study.results import Study
+    from flarecat_analysis.study.stored_study import Study
 
 HEADLINE_METRICS = ("tss", "hss", "average_precision", "brier_skill")
 

@@ -8,6 +8,7 @@ from flarecat_catalog.schema import (
     provenance,
     records,
     studies,
+    study_results,
     thermal,
 )
 from flarecat_catalog.schema.base import Base
@@ -21,5 +22,6 @@ __all__ = [
     "provenance",
     "records",
     "studies",
+    "study_results",
     "thermal",
 ]

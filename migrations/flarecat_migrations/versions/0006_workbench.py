@@ -51,7 +51,8 @@ def upgrade() -> None:
     op.execute("update study_methods set base_method = method")
     op.execute(
         "insert into study_warnings select study_id, method, row_number, lead_min "
-        "from study_methods join study_rows using (study_id) where lead_min is not null"
+        "from study_methods join study_rows using (study_id) where lead_min is not null "
+        "and (study_id, row_number) in (select study_id, row_number from study_test_rows)"
     )
 
 
