@@ -42,6 +42,7 @@ _X_RAY_TIMES_SINCE = pd.Timestamp("1997-01-01")  # Earlier lists give the optica
 _DISC_PASSAGE = pd.Timedelta(days=14)
 # No flare that began longer ago than this bears on another. A flare lasts two days at most.
 _FURTHEST_BACK = _DISC_PASSAGE + pd.Timedelta(days=2)
+_DAY_S = 86_400
 _MEAN_OVER_PEAK_FLUX = (0.05, 2)  # Outside this range, a fluence is a misprint.
 _PLAUSIBLE_TMAX_MK = (4, 60)
 
@@ -75,67 +76,81 @@ def last_time(flares: pd.DataFrame) -> pd.Series:
 
 def flare_inputs(flares: pd.DataFrame, catalogue: pd.DataFrame) -> pd.DataFrame:
     """The inputs of `flares`, whose history is in `catalogue`. Both are as from `read_flares`."""
-    minute = pd.Timedelta(minutes=1)
-    start, peak, end = (
-        flares[name].where(flares["start_time"] >= _X_RAY_TIMES_SINCE)
-        for name in ("start_time", "peak_time", "end_time")
+    start, peak, end = (_seconds(flares[f"{name}_time"]) for name in ("start", "peak", "end"))
+    x_ray_start = np.where(flares["start_time"] >= _X_RAY_TIMES_SINCE, start, np.nan)
+    peak = np.where(np.isnan(x_ray_start), np.nan, peak)
+    flux, fluence, tmax, longitude, region = (
+        flares[name].to_numpy(float, na_value=np.nan)
+        for name in ("peak_flux_wm2", "fluence_jm2", "tmax_mk", "longitude_deg", "active_region")
     )
-    flux, fluence = flares["peak_flux_wm2"], flares["fluence_jm2"]
-    mean_over_peak = fluence / flux / (end - start + minute).dt.total_seconds()
-    plausible = mean_over_peak.between(*_MEAN_OVER_PEAK_FLUX) | mean_over_peak.isna()
-    tmax = flares["tmax_mk"].astype(float)
+    misprinted = _outside(fluence / flux / (end - x_ray_start + 60), _MEAN_OVER_PEAK_FLUX)
 
-    past = catalogue.loc[catalogue["in_population"].fillna(False), list(FLARE_VALUES)]
-    past = past.assign(over=last_time(past)).sort_values(["over", "start_time", "longitude_deg"])
-    sun = _recent_flux(flares.assign(active_region=0), past.assign(active_region=0))
-    region = _recent_flux(flares, past).mask(sun == 0, 0)
-    return pd.DataFrame(
-        {
-            "flux": np.log10(flux),
-            "rise": np.log10(1 + (peak - start) / minute),
-            "decay": np.log10(1 + (end - peak) / minute),
-            "fluence": np.log10(fluence.where(plausible & (fluence > 0))),
-            "sun_activity": np.log10(1 + sun),
-            "region_activity": np.log10(1 + region),
-            "temperature": np.log10(tmax.where(tmax.between(*_PLAUSIBLE_TMAX_MK))),
-            "longitude": flares["longitude_deg"].fillna(_region_longitude(flares, past)),
-            "thermal_origin": flares["thermal_origin"],
-        }
-    )
+    past = _Past(catalogue[catalogue["in_population"].fillna(False)])
+    whole_sun = past.recent_flux(np.zeros_like(past.region), np.zeros_like(region), start)
+    own_region = np.where(whole_sun == 0, 0, past.recent_flux(past.region, region, start))
+    inputs = {
+        "flux": np.log10(flux),
+        "rise": np.log10(1 + (peak - start) / 60),
+        "decay": np.log10(1 + (end - peak) / 60),
+        "fluence": np.log10(np.where(misprinted | (fluence <= 0), np.nan, fluence)),
+        "sun_activity": np.log10(1 + whole_sun),
+        "region_activity": np.log10(1 + own_region),
+        "temperature": np.log10(np.where(_outside(tmax, _PLAUSIBLE_TMAX_MK), np.nan, tmax)),
+        "longitude": np.where(np.isnan(longitude), past.region_longitude(region, start), longitude),
+        "thermal_origin": flares["thermal_origin"].array,
+    }
+    return pd.DataFrame(inputs, flares.index)
 
 
-def _recent_flux(flares: pd.DataFrame, past: pd.DataFrame) -> pd.Series:
-    """The summed peaks of the region's large flares within HISTORY, in units of M1."""
-    # In whole thousandths the running total is exact, so older flares leave no rounding behind.
-    size = (past["peak_flux_wm2"].clip(upper=1) / LARGE_FLUX_WM2 * 1000).round()
-    large = past.assign(size=size)[size >= 1000]
-    large["total"] = large.groupby("active_region")["size"].cumsum()
-    now, before = (
-        _last_in_region(flares, large, flares["start_time"] - ago)["total"].fillna(0)
-        for ago in (pd.Timedelta(0), HISTORY)
-    )
-    return ((now - before) / 1000).reindex(flares.index)
+class _Past:
+    """The flares that may have come before another, in the order in which they were over."""
+
+    def __init__(self, flares: pd.DataFrame) -> None:
+        over, start = _seconds(last_time(flares)), _seconds(flares["start_time"])
+        flux, longitude, region = (
+            flares[name].to_numpy(float, na_value=np.nan)
+            for name in ("peak_flux_wm2", "longitude_deg", "active_region")
+        )
+        order = np.lexsort((longitude, start, over))
+        self.over, self.longitude, self.region = over[order], longitude[order], region[order]
+        # In whole thousandths the running total is exact, so older flares leave no rounding behind.
+        self.size = np.round(flux[order].clip(max=1) / LARGE_FLUX_WM2 * 1000)
+
+    def recent_flux(self, groups: np.ndarray, group: np.ndarray, start: np.ndarray) -> np.ndarray:
+        """The summed peaks of the large flares in each `group` within HISTORY, in units of M1."""
+        large = self.size >= 1000
+        order, now = self._search(large, groups, group, start)
+        _, before = self._search(large, groups, group, start - HISTORY.total_seconds())
+        total = np.append(0, self.size[order].cumsum())
+        return np.where(np.isnan(group), np.nan, (total[now] - total[before]) / 1000)
+
+    def region_longitude(self, region: np.ndarray, start: np.ndarray) -> np.ndarray:
+        """Where the Sun's rotation has carried each region since its last located flare."""
+        order, place = self._search(~np.isnan(self.longitude), self.region, region, start)
+        last_region, over, longitude = (
+            np.append(np.nan, values[order])[place]
+            for values in (self.region, self.over, self.longitude)
+        )
+        days = (start - over) / _DAY_S
+        carried = (longitude + ROTATION_DEG_PER_DAY * days).clip(-90, 90)
+        return np.where((last_region == region) & (days <= _DISC_PASSAGE.days), carried, np.nan)
+
+    def _search(
+        self, chosen: np.ndarray, groups: np.ndarray, group: np.ndarray, time: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The chosen flares' positions by group and time, and where each `time` falls there."""
+        members = np.flatnonzero(chosen & ~np.isnan(groups))
+        order = members[np.argsort(groups[members], kind="stable")]
+        # Complex numbers sort by their real part, and then by their imaginary part.
+        return order, np.searchsorted(groups[order] + 1j * self.over[order], group + 1j * time)
 
 
-def _region_longitude(flares: pd.DataFrame, past: pd.DataFrame) -> pd.Series:
-    """Where the Sun's rotation has carried the region since its last located flare."""
-    last = _last_in_region(flares, past.dropna(subset="longitude_deg"), flares["start_time"])
-    age = last["time"] - last["over"]
-    longitude = last["longitude_deg"] + ROTATION_DEG_PER_DAY * (age / pd.Timedelta(days=1))
-    return longitude.clip(-90, 90).where(age <= _DISC_PASSAGE)
+def _seconds(times: pd.Series) -> np.ndarray:
+    return (times.to_numpy() - np.datetime64(0, "s")) / np.timedelta64(1, "s")
 
 
-def _last_in_region(flares: pd.DataFrame, past: pd.DataFrame, time: pd.Series) -> pd.DataFrame:
-    """For each flare with a region, that region's last row of `past` to be over before `time`."""
-    asked = flares[["active_region"]].assign(time=time).dropna().sort_values("time")
-    return pd.merge_asof(
-        asked.astype({"active_region": "int64", "time": "datetime64[us]"}),
-        past.dropna(subset="active_region").astype({"active_region": "int64"}),
-        left_on="time",
-        right_on="over",
-        by="active_region",
-        allow_exact_matches=False,
-    ).set_axis(asked.index)
+def _outside(values: np.ndarray, limits: tuple[float, float]) -> np.ndarray:
+    return (values < limits[0]) | (values > limits[1])
 
 
 def _read(session: Session, _thermal_origin: str | None) -> pd.DataFrame:

@@ -49,7 +49,7 @@ class InputDistribution:
             for origin, measured in inputs.groupby("thermal_origin")
             if (line := straight_line(measured, "temperature", ["flux"]))
         }
-        inputs = _with_relative_temperature(inputs, temperature_lines)
+        inputs = inputs.assign(temperature=_relative_temperature(inputs, temperature_lines))
         names: list[str] = []
         slopes = pd.DataFrame(0.0, list(DEPENDS_ON), list(DEPENDS_ON))
         intercepts, scatters = [], []
@@ -70,17 +70,20 @@ class InputDistribution:
             temperature_lines,
         )
 
-    def anomalies(self, inputs: pd.DataFrame) -> pd.DataFrame:
-        """Each input less its mean; NaN where it is unknown."""
-        inputs = _with_relative_temperature(inputs, self.temperature_lines)
-        return inputs[self.names].fillna({"flux": self.median_flux}) - self.mean
+    def anomalies(self, inputs: pd.DataFrame) -> np.ndarray:
+        """A column for each of `names`: the input less its mean, or NaN where it is unknown."""
+        columns = {name: inputs[name].to_numpy(float) for name in self.names}
+        columns["flux"] = np.nan_to_num(columns["flux"], nan=self.median_flux)
+        if "temperature" in columns:
+            columns["temperature"] = _relative_temperature(inputs, self.temperature_lines)
+        return np.column_stack(list(columns.values())) - self.mean
 
     def complete(self, inputs: pd.DataFrame) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The anomalies with each gap at its expected value, and the gaps' covariances.
 
         Those are given for each pattern of gaps, with each row's pattern.
         """
-        values = self.anomalies(inputs).to_numpy(float, copy=True)
+        values = self.anomalies(inputs)
         missing, whole = np.isnan(values), np.array(self.covariance)
         codes = missing @ (1 << np.arange(len(self.names)))
         _, examples, pattern = np.unique(codes, return_index=True, return_inverse=True)
@@ -112,12 +115,14 @@ def straight_line(inputs: pd.DataFrame, name: str, others: list[str]) -> list[fl
     return [*fitted.tolist(), max(float(np.std(rows[name] - terms @ fitted)), _LEAST_SCATTER)]
 
 
-def _with_relative_temperature(inputs: pd.DataFrame, lines: dict[str, list[float]]) -> pd.DataFrame:
+def _relative_temperature(inputs: pd.DataFrame, lines: dict[str, list[float]]) -> np.ndarray:
     """Temperature in standard deviations from what its origin finds at that flux.
 
     So neither an origin's calibration nor having been measured raises or lowers a forecast.
     """
-    by_origin = pd.DataFrame(lines, index=range(3), dtype=float).T
-    intercept, slope, scatter = by_origin.reindex(inputs["thermal_origin"]).to_numpy().T
-    deviations = (inputs["temperature"] - intercept - slope * inputs["flux"]) / scatter
-    return inputs.assign(temperature=deviations.clip(-_MOST_DEVIATIONS, _MOST_DEVIATIONS))
+    temperature, flux = (inputs[name].to_numpy(float) for name in ("temperature", "flux"))
+    deviations = np.full(len(inputs), np.nan)
+    for origin, (intercept, slope, scatter) in lines.items():
+        own = (inputs["thermal_origin"] == origin).to_numpy()
+        deviations[own] = (temperature[own] - intercept - slope * flux[own]) / scatter
+    return deviations.clip(-_MOST_DEVIATIONS, _MOST_DEVIATIONS)

@@ -36,7 +36,7 @@ def has_evidence(inputs: pd.DataFrame, stage: Stage) -> np.ndarray:
     if stage == "flare":
         return np.ones(len(inputs), bool)
     columns = ["type_ii", "type_iv"] if stage == "radio" else ["cme_speed_kms", "cme_width_deg"]
-    return inputs[columns].notna().to_numpy().any(axis=1)
+    return ~np.isnan([inputs[name].to_numpy(float) for name in columns]).all(axis=0)
 
 
 @dataclass(frozen=True)
@@ -79,8 +79,9 @@ class Evidence:
         """The flares' cases, with a value for each of `names`, and a longitude that may be NaN."""
         values = {name: inputs[name].to_numpy(float) for name in ("longitude", "flux")}
         if self.stage == "cme":
-            toward = _WESTWARD_LONGITUDE_DEG * inputs["cme_westward"].where(inputs["has_cme"] == 1)
-            values["longitude"] = inputs["longitude"].fillna(toward).to_numpy(float)
+            toward = _WESTWARD_LONGITUDE_DEG * inputs["cme_westward"].to_numpy(float)
+            placed = np.isnan(values["longitude"]) & (inputs["has_cme"].to_numpy() == 1)
+            values["longitude"] = np.where(placed, toward, values["longitude"])
             cases = self._with_cme(Cases.one_each(values | _cme_measures(inputs), len(inputs)))
             predictors = np.column_stack([sizes[cases.flare], cases.values["eruption"]])
         else:

@@ -32,11 +32,9 @@ def odds_factors(
     """
     step_of = {column: n for n, columns in enumerate(_STEPS.values()) for column in columns}
     step = np.repeat(np.arange(len(_STEPS)), len(inputs))
-    told = inputs.iloc[np.tile(np.arange(len(inputs)), len(_STEPS))]
-    told = told.assign(
-        **{name: np.where(step < n, np.nan, told[name]) for name, n in step_of.items()}
-    )
-    probability = model.probability(told, target).reshape(len(_STEPS), -1)
+    told = {name: np.tile(values.to_numpy(), len(_STEPS)) for name, values in inputs.items()}
+    told |= {name: np.where(step < n, np.nan, told[name]) for name, n in step_of.items()}
+    probability = model.probability(pd.DataFrame(told), target).reshape(len(_STEPS), len(inputs))
     probability = np.vstack([np.full(len(inputs), base_rate), probability])
     odds = probability / (1 - probability)
     return pd.DataFrame((odds[1:] / odds[:-1]).T, inputs.index, list(_STEPS))

@@ -89,7 +89,8 @@ class Model:
 
     def missing(self, inputs: pd.DataFrame) -> pd.DataFrame:
         """Which of the flare's own inputs, among this model's, each flare lacks."""
-        return self.distribution.anomalies(inputs).assign(longitude=inputs["longitude"]).isna()
+        values = np.column_stack([self.distribution.anomalies(inputs), inputs["longitude"]])
+        return pd.DataFrame(np.isnan(values), inputs.index, [*self.distribution.names, "longitude"])
 
     @classmethod
     def from_numbers(cls, stored: dict[str, Any]) -> Self:
