@@ -80,7 +80,9 @@ class DuckDBSession(Session):
         import pyarrow as pa
 
         if len(frame):
-            self._connection.register("appended", pa.Table.from_pandas(frame, preserve_index=False))
+            rows = pa.Table.from_pandas(frame, preserve_index=False)
+            # Given the table itself, DuckDB would load pyarrow.dataset first.
+            self._connection.register("appended", rows.__arrow_c_stream__())
             self.execute(f"insert into {table} by name select * from appended")
             self._connection.unregister("appended")
 

@@ -46,12 +46,14 @@ _TEXT = {
 def kind_of(data: bytes) -> str:
     """What a file is, as a message would name it."""
     head = data[:HEAD_BYTES]
+    for kind, signature in _BINARY.items():
+        if re.match(signature, head, re.DOTALL):
+            return kind
     # Without NULs and a byte-order mark, UTF-16 reads as ASCII.
     text = head.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
-    for kinds, start in (_BINARY, head), (_TEXT, text):
-        for kind, signature in kinds.items():
-            if re.match(signature, start, re.DOTALL):
-                return kind
+    for kind, signature in _TEXT.items():
+        if re.match(signature, text, re.DOTALL):
+            return kind
     return TEXT
 
 

@@ -56,8 +56,10 @@ def exit_with_parent() -> None:
 
 
 def _new_helper() -> ProcessPoolExecutor:
-    # Each BLAS thread's buffer would count against the memory limit.
-    env = {"OPENBLAS_NUM_THREADS": "1"}
+    env = {
+        "OPENBLAS_NUM_THREADS": "1",  # Each thread's buffer would count against the memory limit.
+        "MALLOC_TOP_PAD_": str(16 << 20),  # Keep one file's buffers for the next.
+    }
     return ProcessPoolExecutor(1, timeout=IDLE_S, initializer=_confine, env=env)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 from flarecat_ingest.reading.tables import plain_name
 
@@ -32,6 +33,7 @@ _OPERATIONAL_NAMES = {"bavg", "xl", "bqualflag"}
 _MAP = "Name them with --map THEIRS=OURS"
 
 
+@lru_cache(maxsize=1 << 10)
 def role_of(name: str) -> str | None:
     by_band = (role for role, band in _BANDS.items() if re.search(band, name))
     return next(by_band, _ROLES.get(plain_name(name)))

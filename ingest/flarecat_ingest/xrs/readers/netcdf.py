@@ -133,7 +133,10 @@ def _seconds(time: _Variable) -> Floats:
         raise ValueError(f"time is in {spelled!r}, not in seconds or the like since a date")
     epoch = datetime.fromisoformat(units[2])
     epoch = epoch.replace(tzinfo=epoch.tzinfo or UTC)
-    return time.values(_EVERYTHING) * SECONDS_IN[units[1]] + epoch.timestamp()
+    seconds = time.values(_EVERYTHING)
+    seconds *= SECONDS_IN[units[1]]
+    seconds += epoch.timestamp()
+    return seconds
 
 
 def _pieces_within(seconds: Floats, spans: Floats) -> list[slice]:
