@@ -115,6 +115,26 @@ def test_one_flare_is_one_row_however_often_it_is_reported(known):
     assert classes("alone.duckdb", "true") == ["M7.7"]
 
 
+@pytest.mark.parametrize(
+    ("row", "added"),
+    [("04:12,05:20,07:00,M5.9", 0), ("03:50,06:20,08:00,M4.0", 0), ("06:30,06:40,06:50,M4.0", 1)],
+)
+def test_a_report_of_a_slow_flares_rise_or_decay_is_that_flare(known, row, added):
+    listed = "2012-07-19 04:17,05:58,06:56,M7.7"
+    Path("hek.csv").write_text(f"start,peak,end,class\n{listed}\n2012-07-19 {row}\n")
+    assert flarecat.import_files("hek.csv", db=known)[0].added["flare"] == added
+
+
+def test_an_export_of_the_real_catalogue_changes_nothing(shared_data):
+    flarecat.ingest(mirror=shared_data / "mirror", since="2011-01-01", until="2012-12-31")
+    flarecat.import_files(shared_data / "samples/flares/hek_export_2021.csv")
+    before = content(None)[:2]
+    flarecat.export_sql("select * from flares", "export.csv")
+    [imported] = flarecat.import_files("export.csv")
+    assert (imported.losing, imported.parsed.rejected) == ({}, [])
+    assert content(None)[:2] == before
+
+
 def test_a_changed_file_replaces_the_earlier_one_unless_it_continues_it(db):
     def days(*listed):
         Path("mine.csv").write_text(

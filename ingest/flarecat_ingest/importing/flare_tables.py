@@ -59,7 +59,7 @@ class _Reading:
     """Its one class is our `goes_class`, and not the class that was listed."""
     flux_factor: float
     fluence_factor: float
-    fluence_is_true: bool
+    is_export: bool
     start_by_id: dict[str, datetime]
 
 
@@ -108,7 +108,7 @@ def _reading(named: NamedTable, flux_scale: str | None, exported: bool) -> _Read
         flux_scale == "true" and named.called("reported_class") != "reportedclass",
         named.unit_factor("peak_flux_wm2", "W/m2"),
         named.unit_factor("fluence_jm2", "J/m2"),
-        exported and not named.options.scale,
+        exported,
         start_by_id,
     )
 
@@ -141,7 +141,8 @@ def _flare(reading: _Reading, row: Row) -> Flare:
         row.notes.append(f"fluence_jm2 {row.text('fluence_jm2')!r}: the exponent is cut short")
     if fluence:
         fluence *= reading.fluence_factor
-        fluence *= scale.OPERATIONAL_LONG if reading.fluence_is_true and operational else 1
+        if reading.is_export and operational and not row.options.scale:
+            fluence *= scale.OPERATIONAL_LONG  # We export it on the true scale, beside any class.
     latitude, longitude = places.place(row, start)
     beside = places.region_beside_position(row)
     region = row.region("active_region", start)
@@ -193,7 +194,7 @@ def _size(reading: _Reading, row: Row) -> tuple[str | None, float | None]:
     if row.options.override and flux and true_flux and scale.goes_class(flux) != true_name:
         raise FlarecatError(f"{true_name} is not the class of {flux:g} W/m²; give only one of them")
     flux = flux or class_flux
-    if not (flux or row.text("reported_class") or row.options.override):
+    if not (flux or row.text("reported_class") or row.options.override or reading.is_export):
         # HEK mixes in optical and EUV flares.
         instrument = row.text("instrument")
         if instrument and not _SEES_GOES_FLARES.search(instrument):

@@ -25,7 +25,7 @@ def adopt(reports: pd.DataFrame) -> pd.DataFrame:
     as_listed = np.lexsort((later, reports["is_export"], reports["overrides"]))
     corrections = np.flatnonzero(reports["overrides"])
     corrections = corrections[
-        np.argsort(-reports["import_id"].to_numpy()[corrections], stable=True)
+        np.argsort(-reports["import_id"].to_numpy()[corrections], kind="stable")
     ]
 
     def take(order: np.ndarray, usable: pd.Series, origin: str, *columns: str) -> None:

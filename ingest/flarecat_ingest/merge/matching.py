@@ -25,12 +25,16 @@ class Extents(NamedTuple):
     peak: Floats
     end: Floats
     log_flux: Floats
+    region: Floats
+    longitude: Floats
 
     @classmethod
     def of(cls, flares: pd.DataFrame) -> "Extents":
         flux = flares["peak_flux_wm2"].to_numpy(float, na_value=np.nan)
         times = (minutes(flares[name]) for name in ("start_time", "peak_time", "end_time"))
-        return cls._make([*times, np.log(np.where(flux > 0, flux, np.nan))])
+        place = flares.reindex(columns=["active_region", "longitude_deg"])
+        log_flux = np.log(np.where(flux > 0, flux, np.nan))
+        return cls._make([*times, log_flux, *place.to_numpy(float, na_value=np.nan).T])
 
     def take(self, rows: Indices) -> "Extents":
         return Extents._make(values[rows] for values in self)
@@ -43,7 +47,9 @@ def match_flares(ours: Extents, theirs: Extents, *, net_flux: bool = False) -> I
     """
     i, j = _candidates(ours, theirs)
     a, b = ours.take(i), theirs.take(j)
-    start, peak, end, log_ratio = (np.abs(x - y) for x, y in zip(a, b, strict=True))
+    start, peak, end, log_ratio, region, longitude = (
+        np.abs(x - y) for x, y in zip(a, b, strict=True)
+    )
     ratio = np.exp(np.where(net_flux & (a.log_flux < b.log_flux), np.nan, log_ratio))
     # A comparison with NaN is false, so "not beyond" lets an unknown value pass.
     overlap = ~(a.start >= b.end) & ~(b.start >= a.end)
@@ -64,6 +70,9 @@ def match_flares(ours: Extents, theirs: Extents, *, net_flux: bool = False) -> I
             (start, 0.3, 3, 20),
             (end, 0.15, 3, 20),
             (log_ratio, 8.0, 0.2, 1),
+            # These only tell apart two flares that are listed with the same times.
+            (region, 1e-4, 0.5, 1),
+            (longitude, 1e-5, 5, 10),
         )
     )
     return cheapest_pairs(i[same], j[same], np.asarray(cost)[same], len(ours.start))
@@ -125,13 +134,15 @@ def _candidates(ours: Extents, theirs: Extents) -> tuple[Indices, Indices]:
 def _repeats(ours: Extents, theirs: Extents) -> tuple[Indices, Indices]:
     i, j = _candidates(ours, theirs)
     a, b = ours.take(i), theirs.take(j)
-    start, peak, _, log_ratio = (np.abs(x - y) for x, y in zip(a, b, strict=True))
+    start, peak, _, log_ratio, *_ = (np.abs(x - y) for x, y in zip(a, b, strict=True))
     ratio, within = np.exp(log_ratio), _peaks_within(a, b)
     same = (
         ((peak <= 1) & ~(ratio > 3))
         | (within & (ratio <= 1.01))
         # A slow flare, reported once while it rose and once when it was over.
-        | (within & (start <= 10) & (ratio <= 1.2) & _peaks_within(b, a))
+        | (within & (start <= 10) & (ratio <= 2) & _peaks_within(b, a))
+        # A report that runs on past the peak of a larger flare has caught that flare's decay.
+        | (_peaks_within(b, a) & (a.peak > b.peak) & (a.log_flux <= b.log_flux) & (ratio <= 3))
         | ((start < 1) & (np.isnan(peak) | within) & ~(ratio > 3))
     )
     return i[same], j[same]

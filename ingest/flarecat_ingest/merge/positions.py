@@ -73,7 +73,7 @@ def _listed(reports: pd.DataFrame, order: np.ndarray) -> pd.DataFrame:
     partial = listed["latitude_deg"].isna()
     whole = listed[~partial].drop_duplicates("flare").set_index("flare")["latitude_deg"]
     completed = listed["latitude_deg"].fillna(listed["flare"].map(whole).where(listed["overrides"]))
-    ranked = np.argsort(partial & ~listed["overrides"], stable=True)
+    ranked = np.argsort((partial & ~listed["overrides"]).to_numpy(), kind="stable")
     return listed.assign(latitude_deg=completed).iloc[ranked]
 
 
