@@ -5,7 +5,7 @@ import pandas as pd
 
 from flarecat_ingest.eruptions.adopting import adopt
 from flarecat_ingest.eruptions.coverage import Spans
-from flarecat_ingest.eruptions.linking import Candidates, link_bursts
+from flarecat_ingest.eruptions.linking import BURST_WINDOWS_MIN, Candidates, link_bursts
 from flarecat_ingest.merge.context import REACH, Merge
 from flarecat_ingest.merge.matching import Indices, minutes, near
 from flarecat_ingest.sources import SOURCES
@@ -22,8 +22,8 @@ def judged(reports: pd.DataFrame) -> pd.DataFrame:
     return reports.assign(whole_list=whole, selected=~whole & ~reports["overrides"])
 
 
-def watched(merge: Merge, reports: pd.DataFrame, burst_type: str) -> list[Spans]:
-    """The times of SWPC's files, and of users' complete lists that have bursts of this type."""
+def watched(merge: Merge, reports: pd.DataFrame) -> dict[str, list[Spans]]:
+    """By type, the times of SWPC's files, and of users' complete lists that have that type."""
     files = merge.session.frame(
         """
         select file_id, reader_version, first_time, last_time from source_files
@@ -41,13 +41,16 @@ def watched(merge: Merge, reports: pd.DataFrame, burst_type: str) -> list[Spans]
     needed = {name: 0 if source.rolling else source.version for name, source in SOURCES.items()}
     least = np.array([needed[layout] for layout in files["layout"]], int)
     files = files[files["reader_version"].fillna(0) >= least]
-    own = reports[reports["whole_list"] & (reports["lists_every"] != "burst")]
-    own = own[own["import_id"].isin(own["import_id"][own["burst_type"] == burst_type])]
-    ends = own.groupby("import_id")["start_time"]
-    return [
-        (minutes(files["first_time"]), minutes(files["last_time"])),
-        (minutes(ends.min()), minutes(ends.max())),
-    ]
+    reported = minutes(files["first_time"]), minutes(files["last_time"])
+    spans = {burst_type: [reported] for burst_type in BURST_WINDOWS_MIN}
+    own = reports["whole_list"] & (reports["lists_every"] != "burst")
+    for _, listed in reports.loc[own, ["import_id", "burst_type", "start_time"]].groupby(
+        "import_id"
+    ):
+        times = np.sort(minutes(listed["start_time"]))
+        for burst_type in listed["burst_type"].unique():
+            spans[burst_type].append((times[:1], times[-1:]))
+    return spans
 
 
 def merged(reports: pd.DataFrame, flares: Candidates) -> tuple[pd.DataFrame, pd.DataFrame]:

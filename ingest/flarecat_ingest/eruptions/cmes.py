@@ -9,7 +9,8 @@ from flarecat_catalog.records.cme import ADOPTED_FIELDS
 from flarecat_ingest.eruptions import coverage
 from flarecat_ingest.eruptions.adopting import adopt
 from flarecat_ingest.eruptions.linking import Candidates, link_cmes
-from flarecat_ingest.eruptions.sky import HALO_DEG, degrees_apart, with_sky_values
+from flarecat_ingest.eruptions.sky import HALO_DEG, Floats, degrees_apart, with_sky_values
+from flarecat_ingest.merge.context import REACH, Merge
 from flarecat_ingest.merge.matching import Indices, cheapest_pairs, minutes, near
 
 # DONKI's best analysis came a median 13.8 hours after the CME in 2021-2023.
@@ -23,27 +24,46 @@ def judged(reports: pd.DataFrame) -> pd.DataFrame:
     """The reports on CDAW's scale, with `whole_list` and `selected`. It needs whole imports."""
     reports = with_sky_values(reports.assign(on_sky=reports["speed_kms"].notna()))
     whole = reports["complete"].fillna(~reports["is_import"]).to_numpy(bool, copy=True)
-    undeclared = reports[reports["is_import"] & reports["complete"].isna()]
-    for _, listed in undeclared.groupby("import_id"):
-        whole[listed.index] = coverage.is_whole_list(listed, str(listed["layout"].iloc[0]))
+    undeclared = reports["import_id"].where(reports["complete"].isna(), 0).to_numpy()
+    for import_id in np.unique(undeclared[undeclared > 0]):
+        rows = undeclared == import_id
+        listed = reports.loc[rows, ["start_time", "speed_kms", "width_deg", "layout"]]
+        whole[rows] = coverage.is_whole_list(listed, str(listed["layout"].iloc[0]))
     return reports.assign(whole_list=whole, selected=~whole & ~reports["overrides"])
 
 
-def watched(reports: pd.DataFrame) -> list[coverage.Spans]:
+def watched(merge: Merge, reports: pd.DataFrame) -> list[coverage.Spans]:
     spans = []
-    lists = reports[reports["whole_list"]]
-    for rows in lists.groupby("source", observed=True).indices.values():
-        listed, traits = lists[["start_time", "published_at"]].iloc[rows], lists.iloc[rows[0]]
-        declared = bool(lists["complete"].iloc[rows].fillna(False).all())
-        first, last = coverage.between_cmes(listed["start_time"], declared_complete=declared)
-        if traits["lists_every_since"] and not declared:
-            since = pd.Series([pd.Timestamp(traits["lists_every_since"], 1, 1)])
-            first = np.maximum(first, minutes(since))
-        # CMEs are not entered in order, so the newest hours are still being filled in.
-        newest = np.nanmax([minutes(listed[name]) for name in listed])
-        last = np.minimum(last, newest - 60 * traits["entered_within_hours"])
+    time, published = minutes(reports["start_time"]), minutes(reports["published_at"])
+    whole = np.flatnonzero(reports["whole_list"])
+    declared = reports["complete"].to_numpy(bool, na_value=False)
+    source = reports["source"].cat.codes.to_numpy()[whole]
+    for code in np.unique(source):
+        rows = whole[source == code]
+        listed, seen, complete = reports.iloc[rows[0]], time[rows], bool(declared[rows].all())
+        if not (merge.is_whole or listed["is_import"]):
+            seen = np.append(seen, _times_before(merge, listed["source"]))
+        first, last = coverage.between_cmes(seen, declared_complete=complete)
+        if listed["lists_every_since"] and not complete:
+            year = pd.Series([pd.Timestamp(listed["lists_every_since"], 1, 1)])
+            first = np.maximum(first, minutes(year))
+        # CMEs are not entered in order, so the hours before the latest are still being filled in.
+        latest = np.nanmax([seen.max(), *published[rows[time[rows] == seen.max()]]])
+        last = np.minimum(last, latest - 60 * listed["entered_within_hours"])
         spans.append((first[first < last], last[first < last]))
     return spans
+
+
+def _times_before(merge: Merge, source: str) -> Floats:
+    """Enough of a publisher's CMEs before those that the merge reads, to tell a gap by."""
+    earlier = merge.session.frame(
+        "select distinct start_time from cme_records join source_files using (file_id) "
+        "where source = $1 and superseded_by is null and start_time < $2 "
+        f"order by 1 desc limit {coverage.RECENT_INTERVALS}",
+        source,
+        merge.since - REACH,
+    )
+    return minutes(earlier["start_time"])
 
 
 def merged(

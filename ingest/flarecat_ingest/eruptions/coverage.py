@@ -4,14 +4,13 @@ import numpy as np
 import pandas as pd
 
 from flarecat_ingest.eruptions.sky import Floats
-from flarecat_ingest.merge.matching import minutes
 from flarecat_ingest.reading.options import OWN_EXPORT, USERS_TABLE
 
 Spans = tuple[Floats, Floats]
 
 # The coronagraph is taken to have been off where a list pauses for this many times its recent
 # median interval. That finds the gaps which hide the CMEs of 2005-09-07 and 2006-12-05.
-_GAP_IN_MEDIANS, _RECENT_INTERVALS = 8, 60
+_GAP_IN_MEDIANS, RECENT_INTERVALS = 8, 60
 _SHORTEST_GAP_MIN, _LONGEST_PAUSE_MIN = 1440, 20 * 1440
 # A whole list has slow, narrow and wide CMEs, and even a quiet Sun gives one in two days.
 _SLOW_KMS, _NARROW_DEG, _WIDE_DEG = 500, 45, 90
@@ -35,11 +34,11 @@ def is_whole_list(cmes: pd.DataFrame, layout: str) -> bool:
     return bool(has_small and dense and (width >= _WIDE_DEG).any())
 
 
-def between_cmes(times: pd.Series, *, declared_complete: bool) -> Spans:
+def between_cmes(times: Floats, *, declared_complete: bool) -> Spans:
     """The intervals between one list's CMEs, less the gaps in its observations."""
-    seen = np.unique(minutes(times))
-    intervals = pd.Series(np.diff(seen))
-    usual = intervals.rolling(_RECENT_INTERVALS, min_periods=10).median().to_numpy()
+    seen = np.unique(times)
+    intervals = np.diff(seen)
+    usual = pd.Series(intervals).rolling(RECENT_INTERVALS, min_periods=10).median().to_numpy()
     longest = np.maximum(_GAP_IN_MEDIANS * usual, _SHORTEST_GAP_MIN)
     watched = intervals <= np.fmin(longest, np.inf if declared_complete else _LONGEST_PAUSE_MIN)
     return seen[:-1][watched], seen[1:][watched]

@@ -8,9 +8,10 @@ import pandas as pd
 
 from flarecat_catalog.records.burst import Burst
 from flarecat_catalog.records.cme import Cme
-from flarecat_ingest.eruptions import answers, bursts, cmes
+from flarecat_ingest.eruptions import bursts, cmes
+from flarecat_ingest.eruptions.answers import Answers
 from flarecat_ingest.eruptions.linking import Candidates
-from flarecat_ingest.merge.context import REACH, Merge
+from flarecat_ingest.merge.context import Merge
 from flarecat_ingest.merge.identity import keep_ids
 
 # An eruption and its flare, or two reports of one onset, are never this far apart.
@@ -38,26 +39,20 @@ def merge_eruptions(merge: Merge) -> None:
         return
     flares = _flares(merge)
     candidates = Candidates.of(flares)
-    # Whether a list is whole, and where it has gaps, is judged from all of it.
-    cme_reports = cmes.judged(merge.records(_CMES.records, _columns(Cme), whole=True))
-    burst_reports = bursts.judged(merge.records(_BURSTS.records, _columns(Burst), whole=True))
-    recent_cmes, recent_bursts = (
-        reports[reports["start_time"] >= merge.since - REACH]
-        for reports in (cme_reports, burst_reports)
-    )
+    cme_reports = cmes.judged(_reports(merge, _CMES, Cme))
+    burst_reports = bursts.judged(_reports(merge, _BURSTS, Burst))
 
-    found_bursts, grouped = bursts.merged(recent_bursts, candidates)
+    found_bursts, grouped = bursts.merged(burst_reports, candidates)
     shocks = found_bursts[(found_bursts["burst_type"] == "II") & ~found_bursts["selected"]]
     found_bursts = _store(merge, _BURSTS, found_bursts, grouped, flares["flare_id"])
-    found_cmes, grouped = cmes.merged(recent_cmes, candidates, shocks["parent"].to_numpy())
+    found_cmes, grouped = cmes.merged(cme_reports, candidates, shocks["parent"].to_numpy())
     found_cmes = _store(merge, _CMES, found_cmes, grouped, flares["flare_id"])
 
-    told = [answers.on_cmes(merge.flares, found_cmes, cmes.watched(cme_reports))]
-    for burst_type in "II", "IV":
-        watched = bursts.watched(merge, burst_reports, burst_type)
-        told.append(answers.on_bursts(merge.flares, found_bursts, burst_type, watched))
-    rows = pd.concat(told, axis=1).dropna(how="all", subset=["has_cme", "type_ii", "type_iv"])
-    merge.replace_flare_rows("adopted_eruptions", rows.reset_index())
+    answers = Answers(merge.flares)
+    answers.add_cmes(found_cmes, cmes.watched(merge, cme_reports))
+    for burst_type, watched in bursts.watched(merge, burst_reports).items():
+        answers.add_bursts(found_bursts, burst_type, watched)
+    merge.replace_flare_rows("adopted_eruptions", answers.rows())
 
 
 def _has_no_eruptions(merge: Merge) -> bool:
@@ -66,8 +61,10 @@ def _has_no_eruptions(merge: Merge) -> bool:
     return not (merge.files["lists_every"].ne("").any() or merge.session.value(f"select {any_row}"))
 
 
-def _columns(record: type[Cme] | type[Burst]) -> str:
-    return ", ".join(name for name in record._fields if name != "note")
+def _reports(merge: Merge, tables: _Tables, record: type[Cme] | type[Burst]) -> pd.DataFrame:
+    """The current records near the change. An import among them is judged whole, so read whole."""
+    columns = ", ".join(name for name in record._fields if name != "note")
+    return merge.records(tables.records, columns, whole_imports=True)
 
 
 def _flares(merge: Merge) -> pd.DataFrame:
@@ -110,7 +107,7 @@ def _store(
     session.execute(f"delete from {tables.adopted} where start_time >= $1", first)
     session.append(tables.adopted, found)
     session.execute(f"delete from {tables.members} where {nearby}", first - _MARGIN)
-    session.append(tables.members, members[~members["record_id"].isin(current["record_id"])])
     current[tables.id] = ids[current.pop("group")]
-    session.append(tables.members, current)
+    others = members[~members["record_id"].isin(current["record_id"])]
+    session.append(tables.members, pd.concat([others, current]))
     return found

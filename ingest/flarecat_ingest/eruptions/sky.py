@@ -26,9 +26,9 @@ def with_sky_values(cmes: pd.DataFrame) -> pd.DataFrame:
     The constants minimise the absolute error of the logarithms, over the CMEs of 2010-2021 that
     both DONKI and CDAW list. A cone without a longitude was measured in the plane of the sky.
     """
-    speed, half_angle, latitude, longitude = (
-        cmes[name].to_numpy(float, na_value=np.nan)
-        for name in ("speed_3d_kms", "half_angle_deg", "latitude_deg", "longitude_deg")
+    cone = "speed_3d_kms", "half_angle_deg", "latitude_deg", "longitude_deg"
+    middle, speed, half_angle, latitude, longitude = (
+        cmes[name].to_numpy(float, na_value=np.nan) for name in ("position_angle_deg", *cone)
     )
     direction, from_centre = on_the_sky(latitude, longitude)
     from_centre = np.minimum(np.nan_to_num(from_centre, nan=1), 1)
@@ -38,9 +38,9 @@ def with_sky_values(cmes: pd.DataFrame) -> pd.DataFrame:
     derived = {
         "speed_kms": 0.94 * speed * np.sin(edge),
         "width_deg": np.clip(width, 1, HALO_DEG),
-        "direction_deg": direction,
+        "direction_deg": np.where(np.isnan(middle), direction, middle),
     }
-    cmes = cmes.assign(direction_deg=cmes["direction_deg"].fillna(cmes["position_angle_deg"]))
-    return cmes.assign(
-        **{name: cmes[name].where(cmes[name].notna(), derived[name].round()) for name in derived}
-    )
+    for name, values in derived.items():
+        stated = cmes[name].to_numpy(float, na_value=np.nan)
+        derived[name] = np.where(np.isnan(stated), values.round(), stated)
+    return cmes.assign(**derived)

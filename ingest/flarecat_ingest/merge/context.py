@@ -50,11 +50,20 @@ class Merge:
     def is_whole(self) -> bool:
         return self.since < EVERYTHING
 
-    def records(self, table: str, columns: str, *, whole: bool = False) -> pd.DataFrame:
-        """Current records with their files' columns; with `whole`, however early they are."""
+    def records(
+        self, table: str, columns: str, *, whole: bool = False, whole_imports: bool = False
+    ) -> pd.DataFrame:
+        """Current records with their files' columns; with `whole`, however early they are.
+
+        With `whole_imports`, an imported list that has any of them gives its earlier ones too.
+        """
+        earlier_too = f"""or file_id in (
+            select file_id from source_files where import_id is not null and source in (
+                select source from {table} join source_files using (file_id)
+                where start_time >= $1))"""
         records = self.session.frame(
             f"select record_id, file_id, row_hash, {columns} from {table} "
-            "where superseded_by is null and start_time >= $1",
+            f"where superseded_by is null and (start_time >= $1 {earlier_too * whole_imports})",
             EVERYTHING if whole else self.since - REACH,
         )
         return records.join(self.files, on="file_id")

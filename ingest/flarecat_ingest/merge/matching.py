@@ -15,7 +15,8 @@ _LONGEST_REVISION_MIN = 180
 
 
 def minutes(times: pd.Series) -> Floats:
-    return ((times - pd.Timestamp(0)) / pd.Timedelta(minutes=1)).to_numpy(float, na_value=np.nan)
+    stamps = times.to_numpy("datetime64[us]", na_value=np.datetime64("NaT"))
+    return (stamps - np.datetime64(0, "us")) / np.timedelta64(1, "m")
 
 
 class Extents(NamedTuple):
