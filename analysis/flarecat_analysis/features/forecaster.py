@@ -34,6 +34,8 @@ COLUMNS = {
     **ERUPTION,
     **dict.fromkeys(ANSWERS, "datetime64[us]"),
 }
+# An end with this source is no measurement, so the forecaster averages over it as over any gap.
+ESTIMATED_END = "estimated"
 HISTORY = pd.Timedelta(days=3)
 # Every list is complete from M1 up. Below it, they differ in how many flares they report.
 LARGE_FLUX_WM2 = 1e-5
@@ -52,8 +54,7 @@ def read_flares(session: Session, starts: tuple[datetime, datetime] | None = Non
 
     A CME or burst that only a selective list has is there too, with no time when it was known.
     """
-    # An estimated end is no measurement, so the forecaster averages over it as over any gap.
-    end = "case when end_time_source is distinct from 'estimated' then end_time end as end_time"
+    end = f"case end_time_source when '{ESTIMATED_END}' then null else end_time end as end_time"
     own = {"end_time": end, **{name: f"e.{name}" for name in ERUPTION}}
     query = (
         f"select flare_id, {', '.join(own.get(name, name) for name in COLUMNS)} "

@@ -7,6 +7,7 @@ import pandas as pd
 
 from flarecat_analysis.features.eruptions import eruption_features
 from flarecat_analysis.features.forecaster import (
+    ESTIMATED_END,
     FORECASTER,
     HISTORY,
     as_flares,
@@ -31,6 +32,8 @@ def staged_inputs(flares: pd.DataFrame, catalogue: pd.DataFrame) -> pd.DataFrame
 def given_flares(table: pd.DataFrame) -> pd.DataFrame:
     """A table with columns of the view `flares`, in the form that `read_flares` gives."""
     flares = _in_catalogue_columns(table)
+    if "end_time_source" in table:
+        flares.loc[table["end_time_source"].isin([ESTIMATED_END]).to_numpy(), "end_time"] = pd.NaT
     for name in ("start_time", "peak_flux_wm2"):
         if len(lacking := flares.index[flares[name].isna()]):
             raise UsageError(f"a flare needs a {name}, and row {lacking[0] + 1} has none")

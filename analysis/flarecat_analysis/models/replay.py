@@ -54,7 +54,7 @@ def replay(
     forecasts = forecasts[is_revision(forecasts, before)]
     onset = onsets.reindex(forecasts["flare_id"]).to_numpy()
     forecasts = forecasts.drop(columns="new").assign(
-        onset_time=onset, warning_min=(onset - forecasts["as_of"]) / pd.Timedelta(minutes=1)
+        onset_time=onset, warning_min=(onset - forecasts["as_of"]) // pd.Timedelta(minutes=1)
     )
     if output is not None:
         from flarecat_analysis.models.replay_figure import save_figure

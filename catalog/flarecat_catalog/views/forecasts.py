@@ -104,11 +104,12 @@ VERIFICATION = View(
             left join isolated_labels isolated
                 on isolated.flare_id = f.current_id and isolated.target = f.target
             left join event_onsets o on o.flare_id = f.current_id and o.target = f.target
-            left join flare_eruptions e on e.flare_id = f.current_id
+            left join adopted_eruptions e on e.flare_id = f.current_id
             where trained.current_id is null and a.in_population is not false
                 -- A list of chosen bursts or CMEs may have chosen them by the outcome.
-                and (f.stage = 'flare' or f.stage = 'cme' and e.has_cme is not null
-                    or f.stage = 'radio' and coalesce(e.type_ii, e.type_iv) is not null)
+                and case f.stage when 'cme' then e.has_cme and e.cme_known_at is null
+                    when 'radio' then e.type_ii and e.type_ii_known_at is null
+                        or e.type_iv and e.type_iv_known_at is null end is not true
         ) first_forecasts
         group by model_id, target, stage, simulated
     ) counts

@@ -208,3 +208,23 @@ def test_forecasting_imports_no_fitting_library(db):
     program = f"import sys, flarecat; flarecat.forecast(db={db!r}); print(*sys.modules)"
     done = subprocess.run([sys.executable, "-c", program], capture_output=True, check=True)
     assert not {"scipy", "sklearn", "skops", "sqlalchemy"} & set(done.stdout.decode().split())
+
+
+@on_a_file
+def test_a_cme_from_a_list_of_chosen_ones_is_used_but_not_scored(db, parent):
+    flare, day = f"flare_id = {parent['flare_id']}", parent["start_time"].date()
+    change(db, f"update adopted_eruptions set cme_known_at = null where {flare}")
+    made = flarecat.forecast(db=db, since=day, until=day).query(flare.replace("=", "=="))
+    assert made["stage"].item() == "cme"
+    events = flarecat.sql("select stage, tp + fn from forecast_verification", db=db)
+    assert {stage for stage, scored in events.to_numpy() if scored} == {"flare", "radio"}
+
+
+@on_a_file
+def test_an_estimated_end_counts_as_unknown(db, parent):
+    flare, day = f"flare_id = {parent['flare_id']}", parent["start_time"].date()
+    change(db, f"update adopted_flares set end_time_source = 'estimated' where {flare}")
+    made = flarecat.forecast(db=db, since=day, until=day).query(flare.replace("=", "==")).iloc[0]
+    assert pd.isna(made["end_time"]) and "decay" in made["missing_inputs"]
+    row = flarecat.sql(f"select * from flares where {flare}", db=db)
+    assert flarecat.load_model(db=db).predict_proba(row)[0, 1] == pytest.approx(made["probability"])
