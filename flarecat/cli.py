@@ -6,7 +6,17 @@ import sys
 
 import typer
 
-from flarecat.commands import derive, forecast, ingest, query, report, study, whole_job
+from flarecat.commands import (
+    derive,
+    forecast,
+    ingest,
+    query,
+    replay,
+    report,
+    study,
+    train,
+    whole_job,
+)
 from flarecat_catalog.errors import FlarecatError, UsageError
 from flarecat_catalog.progress import log
 
@@ -38,9 +48,9 @@ app.command()(query.sql)
 app.command()(study.study)
 app.command()(study.results)
 app.command()(report.report)
-app.command()(forecast.train)
+app.command()(train.train)
 app.command()(forecast.forecast)
-app.command()(forecast.replay)
+app.command()(replay.replay)
 
 
 def script() -> None:

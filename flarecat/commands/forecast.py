@@ -1,16 +1,20 @@
-"""`train`, `forecast` and `replay`."""
+"""`forecast`."""
 
 import json
 import logging
 import sys
-from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from typer import BadParameter, Option
+from typer import BadParameter, Exit, Option
 
-from flarecat.options import Db, Since, TargetName, Until
+from flarecat.model_options import (
+    Extra,
+    Trust,
+)
+from flarecat.options import Db, Mirror, Since, TargetName, Until
 from flarecat.printing import print_frame
+from flarecat_catalog.errors import FlarecatError
 from flarecat_catalog.progress import log
 
 if TYPE_CHECKING:
@@ -19,75 +23,13 @@ if TYPE_CHECKING:
 _TABLE = ["flare_id", "start_time", "goes_class", "stage", "probability", "warning"]
 _TABLE += ["sensitive_warning", "probability_s2", "probability_s3", "probability_100mev"]
 _TABLE += ["trained_on", "new", "missing_inputs", "moved_by"]
-_REPLAY = ["flare_id", "goes_class", "as_of", "stage", "probability", "warning", "warning_min"]
-_REPLAY += ["moved_by"]
-
-Model = Annotated[
-    int | None, Option(metavar="N", help="Default: the newest that can forecast any listed flare.")
-]
-Extra = Annotated[
-    str | None, Option(metavar="FILE|SQL", help="Your own features, with a column flare_id.")
-]
-Trust = Annotated[
-    list[str] | None,
-    Option(metavar="MODULE.CLASS", help="Let the model load this code from outside flarecat."),
-]
-
-
-def train(
-    method: Annotated[
-        str | None,
-        Option(
-            metavar="NAME",
-            help="Any method of `study`. Default: forecaster, or auto for chosen features or rows.",
-        ),
-    ] = None,
-    target: TargetName = None,
-    features: Annotated[
-        str | None, Option(metavar="SET|A,B", help="Sets and columns, as for `study`.")
-    ] = None,
-    extra: Extra = None,
-    gaps: Annotated[
-        Literal["keep", "drop"] | None,
-        Option(help="Rows that lack a feature. Default: drop flares, keep your own rows."),
-    ] = None,
-    where: Annotated[
-        str | None, Option(metavar="SQL", help="A condition on the `flares` view.")
-    ] = None,
-    labels: Annotated[
-        list[str] | None, Option(metavar="LIST", help="Take this list as the truth over its span.")
-    ] = None,
-    thermal_origin: Annotated[
-        str | None, Option(metavar="ORIGIN", help="Whose thermal features, as for `study`.")
-    ] = None,
-    rows: Annotated[
-        Path | None, Option(metavar="FILE", help="Train on this table's rows, not the flares.")
-    ] = None,
-    query: Annotated[
-        str | None, Option(metavar="SQL", help="Train on this query's rows, not the flares.")
-    ] = None,
-    label: Annotated[str | None, Option(metavar="COLUMN", help="Your rows' label.")] = None,
-    positive: Annotated[
-        str | None,
-        Option(metavar="VALUE", help="The label of a positive. Default: yes, or the rarer value."),
-    ] = None,
-    time: Annotated[str | None, Option(metavar="COLUMN", help="Your rows' time.")] = None,
-    calibrate: Annotated[bool, Option(help="Calibrate the method's probabilities.")] = True,
-    seed: Annotated[int, Option(metavar="N", help="Seed of every random choice.")] = 0,
-    db: Db = None,
-) -> None:
-    """Fit the forecaster, or any other method, and store it as a model.
-
-    Example: flarecat train --where "start_time < '2020-01-01'"
-    """
-    options = dict(locals())
-    from flarecat.fitting import train
-
-    print(train(**options))
 
 
 def forecast(
-    model: Model = None,
+    model: Annotated[
+        int | None,
+        Option(metavar="N", help="Default: the newest that can forecast any listed flare."),
+    ] = None,
     target: TargetName = None,
     since: Since = None,
     until: Until = None,
@@ -139,6 +81,10 @@ def forecast(
         str | None, Option(metavar="SQL", help="Apply the model to this query; store nothing.")
     ] = None,
     trust: Trust = None,
+    ingest: Annotated[
+        bool, Option("--ingest", help="First pull what is new, as `flarecat ingest` does.")
+    ] = False,
+    mirror: Mirror = None,
     format: Annotated[
         Literal["table", "csv", "json", "parquet", "scoreboard"] | None,
         Option(help="Default: by the suffix of --output, else table."),
@@ -190,6 +136,7 @@ def forecast(
     )
     if output and not sys.stderr.isatty():  # A scheduled job speaks only of trouble.
         log.setLevel(logging.WARNING)
+    exit_code = _ingest(db, mirror) if ingest else 0
     forecasts = forecast(
         db=db,
         model=model,
@@ -204,41 +151,26 @@ def forecast(
         trust=trust or (),
     )
     if style == "table":
-        _print(forecasts, list(forecasts) if own_rows else _TABLE)
+        print_forecasts(forecasts, list(forecasts) if own_rows else _TABLE)
     elif style == "scoreboard":
         _submit(forecasts, output, sensitive, spase_id, one=flare is not None)
     else:
         export(forecasts, output, style)
+    raise Exit(exit_code)
 
 
-def replay(
-    since: Annotated[datetime, Option(formats=["%Y-%m-%d"], metavar="DATE", help="First day.")],
-    until: Annotated[
-        datetime, Option(formats=["%Y-%m-%d"], metavar="DATE", help="Last day, included.")
-    ],
-    model: Annotated[
-        int | None, Option(metavar="N", help="Default: the newest trained before those days.")
-    ] = None,
-    target: TargetName = None,
-    output: Annotated[
-        Path | None, Option(metavar="IMAGE", help="Draw the days in this .png, .pdf or .svg.")
-    ] = None,
-    trust: Trust = None,
-    db: Db = None,
-) -> None:
-    """Show how past flares' forecasts would have changed as the evidence came. Stores nothing.
+def _ingest(db: str | None, mirror: str | None) -> int:
+    """The exit code that `ingest` would give. Stored flares are forecast whatever happens here."""
+    from flarecat.commands.ingest import ingest
 
-    It lists the flares that got a warning or caused an event.
-
-    Example: flarecat replay --since 2017-09-04 --until 2017-09-10 --output replay.png
-    """
-    from flarecat_analysis.models.replay import replay
-
-    forecasts = replay(
-        since, until, output=output, db=db, model=model, target=target, trust=trust or ()
-    )
-    notable = forecasts["warning"] | forecasts["onset_time"].notna()
-    _print(forecasts[notable.groupby(forecasts["flare_id"]).transform("any")], _REPLAY)
+    try:
+        ingest(db=db, mirror=mirror)
+    except Exit as done:
+        return done.exit_code
+    except FlarecatError as error:
+        log.error("Error: %s", error)
+        return 1
+    return 0
 
 
 def _typed_flare(goes_class: str | None, start: str | None, **details: Any) -> dict | None:
@@ -252,7 +184,7 @@ def _typed_flare(goes_class: str | None, start: str | None, **details: Any) -> d
     return typed_flare(goes_class, start, **given)
 
 
-def _print(forecasts: "pd.DataFrame", columns: list[str]) -> None:
+def print_forecasts(forecasts: "pd.DataFrame", columns: list[str]) -> None:
     """Probabilities to three digits, and none for a target that the model lacks."""
     shown = forecasts[columns].copy()
     for name in [name for name in columns if str(name).startswith("probability")]:

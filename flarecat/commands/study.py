@@ -7,6 +7,17 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
+from flarecat.model_options import (
+    Extra,
+    Gaps,
+    Label,
+    Labels,
+    Positive,
+    Seed,
+    ThermalOrigin,
+    Time,
+    Where,
+)
 from flarecat.options import Db, Jobs, Output, TargetName
 from flarecat_catalog.progress import log
 
@@ -36,13 +47,8 @@ def study(
             "several choices on the same rows. Default: thermal if most flares have it, else list.",
         ),
     ] = None,
-    extra: Annotated[
-        str | None, Option(metavar="FILE|SQL", help="Your own features, with a column flare_id.")
-    ] = None,
-    gaps: Annotated[
-        Literal["keep", "drop"] | None,
-        Option(help="Rows that lack a feature. Default: drop flares, keep your own rows."),
-    ] = None,
+    extra: Extra = None,
+    gaps: Gaps = None,
     split: Annotated[
         Literal["random", "years", "forward"], Option(help="Which rows train and which are tested.")
     ] = "random",
@@ -50,22 +56,12 @@ def study(
     test_from: Annotated[
         str | None, Option(metavar="DATE", help="With --split forward: test all from this day on.")
     ] = None,
-    where: Annotated[
-        str | None, Option(metavar="SQL", help="A condition on the `flares` view.")
-    ] = None,
-    labels: Annotated[
-        list[str] | None, Option(metavar="LIST", help="Take this list as the truth over its span.")
-    ] = None,
+    where: Where = None,
+    labels: Labels = None,
     min_pfu: Annotated[
         float | None, Option(metavar="N", help="Count weaker events' flares as negatives.")
     ] = None,
-    thermal_origin: Annotated[
-        str | None,
-        Option(
-            metavar="ORIGIN",
-            help="njit, tebbs, import:NAME, or adopted to mix them. Default: the largest.",
-        ),
-    ] = None,
+    thermal_origin: ThermalOrigin = None,
     include_selective: Annotated[
         bool, Option("--include-selective", help="Keep flares that only selective lists have.")
     ] = False,
@@ -75,16 +71,13 @@ def study(
     query: Annotated[
         str | None, Option(metavar="SQL", help="Study this query's rows, not the flares.")
     ] = None,
-    label: Annotated[str | None, Option(metavar="COLUMN", help="Your rows' label.")] = None,
-    positive: Annotated[
-        str | None,
-        Option(metavar="VALUE", help="The label of a positive. Default: yes, or the rarer value."),
-    ] = None,
-    time: Annotated[str | None, Option(metavar="COLUMN", help="Your rows' time.")] = None,
+    label: Label = None,
+    positive: Positive = None,
+    time: Time = None,
     importance: Annotated[
         bool, Option("--importance", help="Also measure each feature's permutation importance.")
     ] = False,
-    seed: Annotated[int, Option(metavar="N", help="Seed of every random choice.")] = 0,
+    seed: Seed = 0,
     jobs: Jobs = None,
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Run the fits on this Dask cluster.")

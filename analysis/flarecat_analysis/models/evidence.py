@@ -36,7 +36,8 @@ def has_evidence(inputs: pd.DataFrame, stage: Stage) -> np.ndarray:
     if stage == "flare":
         return np.ones(len(inputs), bool)
     columns = ["type_ii", "type_iv"] if stage == "radio" else ["cme_speed_kms", "cme_width_deg"]
-    return ~np.isnan([inputs[name].to_numpy(float) for name in columns]).all(axis=0)
+    one, other = (np.isnan(inputs[name].to_numpy(float)) for name in columns)
+    return ~(one & other)
 
 
 @dataclass(frozen=True)

@@ -54,7 +54,7 @@ def fit_forecaster(db: store.Database, spec: Specification, method: Method) -> F
     spec.refuse("goes with another --method: the forecaster reads its own inputs", *own_inputs)
     if method.calibration:
         raise UsageError("the forecaster is calibrated as it is")
-    last_stage = method.estimator.stage if "stage" in method.definition else "cme"
+    last_stage: Stage = method.estimator.stage if "stage" in method.definition else "cme"
     target = spec.target or SPE.name
     with store.reading(db) as session:
         rows = select_flares(session, replace(spec, features="peak_flux_wm2")).rows
@@ -69,7 +69,7 @@ def fit_forecaster(db: store.Database, spec: Specification, method: Method) -> F
             label = facts.set_index("flare_id")["label"].astype(float).reindex(flare_ids)
             if label.sum():
                 labels[other] = label.to_numpy()
-    thresholds = {}
+    thresholds: dict[tuple[str, str], Thresholds] = {}
     with one_thread():
         try:
             model = StagedModel.fit(inputs, labels, last_stage)

@@ -88,7 +88,7 @@ def _of_forecaster(
         probability[reached] = model.probability(inputs[reached], target, each)
         warning[reached] = probability[reached] > trained.thresholds[target, each].threshold
         columns[f"{each}_probability"] = np.where(reached, probability, np.nan)
-        columns[f"{each}_warning"] = np.where(reached, warning, None)
+        columns[f"{each}_warning"] = pd.arrays.BooleanArray(warning, ~reached, copy=True)
     for other in set(OTHER_TARGETS) & set(model.models):
         columns[f"probability_{other}"] = model.probability(inputs, other)
     base_rate = trained.thresholds[target, "flare"].base_rate

@@ -3,7 +3,7 @@
 from datetime import datetime
 from pathlib import Path
 
-import matplotlib
+import matplotlib.style
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.dates import ConciseDateFormatter
@@ -34,7 +34,7 @@ def save_figure(
     figure = Figure(figsize=(9, 6.4), layout="constrained")
     if Path(output).suffix[1:].lower() not in figure.canvas.get_supported_filetypes():
         raise UsageError(f"{output}: the name must end in an image format such as .png or .pdf")
-    with matplotlib.rc_context(style.STYLE):
+    with matplotlib.style.context(style.STYLE):
         panels = figure.subplots(4, sharex=True, height_ratios=(3, 1, 2.4, 6))
         _draw_flares(panels[0], flares)
         _draw_bursts(panels[1], bursts)

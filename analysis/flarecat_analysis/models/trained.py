@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -16,7 +16,7 @@ from flarecat_analysis.models.staged import StagedModel
 from flarecat_catalog import store
 from flarecat_catalog.errors import UsageError
 
-NewRows = pd.DataFrame | Mapping[str, Any] | np.ndarray
+NewRows: TypeAlias = pd.DataFrame | Mapping[str, Any] | np.ndarray
 
 
 class Thresholds(NamedTuple):

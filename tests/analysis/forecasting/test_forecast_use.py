@@ -11,6 +11,8 @@ from flarecat_catalog import store
 from flarecat_catalog.errors import FlarecatError, UsageError
 from flarecat_catalog.period import utc_now
 from flarecat_ingest.simulation import fill_catalogue
+from flarecat_ingest.simulation.publishers import write_mirror
+from flarecat_ingest.simulation.sun import simulate_flares
 
 EARLY = "start_time < '2005-01-01'"
 TYPED = ["--class", "X8.2", "--start", "2017-09-10T15:35", "--peak", "16:06"]
@@ -319,3 +321,20 @@ def test_labels_and_proton_lists_are_no_inputs(simulated_db):
         for table in ("flare_labels", "event_links", "event_records"):
             session.execute(f"delete from {table}")
         pd.testing.assert_frame_equal(catalogue_inputs(session).sort_index(), before)
+
+
+@pytest.mark.parametrize("backend", ["duckdb"], indirect=True)
+def test_one_command_ingests_and_forecasts_even_if_the_pull_fails(db, cli, tmp_path):
+    sun = simulate_flares(3000)
+    (mirror := tmp_path / "mirror").mkdir()
+    write_mirror(sun[:-5], mirror)
+    flarecat.ingest(db=db, mirror=mirror)
+    flarecat.train(db=db)
+    write_mirror(sun, mirror)
+    run = ["forecast", "--ingest", "--db", db, "--output", "out.csv", "--mirror"]
+    done = cli(*run, mirror)
+    assert (done.exit_code, done.stdout + done.stderr) == (0, "")
+    assert (~pd.read_csv("out.csv")["trained_on"]).sum() == 5
+    (tmp_path / "out.csv").unlink()
+    (empty := tmp_path / "empty").mkdir()
+    assert cli(*run, empty).exit_code == 1 and len(pd.read_csv("out.csv"))
