@@ -64,6 +64,8 @@ def test_a_refusal_names_every_column():
         ("start,peak,class\n58002.4951,58002.5014,X9.3", {}),
         ("start,peak,class\n2458002.9951,2458003.0014,X9.3", {}),
         ("start,peak,class\n42984.495139,42984.501389,X9.3", {}),
+        ("Year,Month,Day,start,peak,class\n2017,9,6,1153,1202,X9.3", {}),
+        ("Year,Month,Day,start,peak,class\n17,Sep,6,1153,1202,X9.3", {}),
         ("start (EST),peak (EST),class\n2017-09-06 06:53,07:02,X9.3", {}),
         ("date,start [UTC+9],peak,class\n2017-09-06,20:53,21:02,X9.3", {}),
         ("All times are PDT\nstart,peak,class\n2017-09-06 04:53,2017-09-06 05:02,X9.3", {}),

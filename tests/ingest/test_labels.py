@@ -151,3 +151,28 @@ def test_each_users_list_keeps_its_own_parent_where_no_publisher_names_one(known
     Path("b.csv").write_text("onset,flare_time,pfu\n1984-05-22 20:00,1984-05-21 02:30,40\n")
     flarecat.import_files(["a.csv", "b.csv"], db=known)
     assert classes(known, "caused_spe") == ["X2.7", "M6.3", *PARENTS]
+
+
+def test_a_mapped_flux_keeps_its_energy_and_a_bound_its_side():
+    table = (
+        "onset_time,ppf_gt100MeV\n2012-05-17 02:10,~20\n2012-07-17 17:15,<1\n2012-07-19 08:00,low\n"
+    )
+    [event] = read(table, columns={"ppf_gt100MeV": "peak_pfu"}, target="100mev")
+    assert (event.peak_pfu, event.peak_100mev_pfu) == (None, 20)
+
+
+def test_a_target_makes_a_list_of_flares_a_list_of_parents(known):
+    take(known, "start,peak,end,class\n2011-09-06 22:12,22:20,22:24,X2.1\n", target="100mev")
+    assert "X2.1" in classes(known, "caused_100mev") and classes(known, "caused_spe") == PARENTS
+    with pytest.raises(FlarecatError, match="--map it to caused_gle"):
+        read(
+            "start,class,sep\n2011-09-06 22:12,X2.1,0\n",
+            columns={"sep": "caused_spe"},
+            target="gle",
+        )
+
+
+def test_a_detection_without_a_size_is_no_negative(known):
+    take(known, "start,peak,end\n2012-03-09 01:00,01:05,01:10\n", complete=True)
+    query = "select caused_spe, in_population from flares where sources like 'import%'"
+    assert rows(known, query) == [(None, False)]

@@ -5,6 +5,7 @@ from datetime import datetime, time, timedelta
 from functools import partial
 from statistics import median_low
 
+from flarecat_catalog.errors import FlarecatError
 from flarecat_catalog.records.event import Event
 from flarecat_catalog.targets import SPE, SPE_PFU, TARGETS
 from flarecat_ingest.importing import places
@@ -40,11 +41,19 @@ COLUMNS = {
     "far_side": "",
     "start_is_day": "",
 }
+_NAMING = {"flare_time", "flare"}
+_JUST_UNDER = 0.999
 _HIGH = TARGETS["100mev"]
 _ENERGY = re.compile(r"(\d+)[ _]?MeV", re.IGNORECASE)
 _FLUX = re.compile(r"pfu|proton.?flux|(peak|max)\w*.?(flux|intensity)", re.IGNORECASE)
 _NO_FLUX = re.compile(r"time|date|fluence|onset|start|x.?ray|w/m", re.IGNORECASE)
 _LONGEST_FLARE_RISE, _LONGEST_FLARE = timedelta(hours=1), timedelta(hours=3)
+
+
+def _energy_of(heading: str, options: Options) -> int | None:
+    if energy := _ENERGY.search(heading):
+        return int(energy[1])
+    return (_HIGH if options.target == _HIGH.name else SPE).energy_mev
 
 
 def _name_of(heading: str, options: Options) -> str:
@@ -53,8 +62,7 @@ def _name_of(heading: str, options: Options) -> str:
     is_flux = _FLUX.search(heading) and (energy or "pfu" in heading.lower())
     if _NO_FLUX.search(heading) or not (is_flux or plain_name(heading) == "protonflux"):
         return plain_name(heading)
-    usual = _HIGH if options.target == _HIGH.name and "10" not in heading else SPE
-    mev = int(energy[1]) if energy else usual.energy_mev
+    mev = _energy_of(heading, options)
     if mev == SPE.energy_mev:
         known = plain_name(heading) in TABLE.spellings("peak_pfu")
         return plain_name(heading) if known else "maxpfu"
@@ -62,24 +70,23 @@ def _name_of(heading: str, options: Options) -> str:
 
 
 def _claims(named: NamedTable) -> bool:
-    found = set(named.positions)
-    if named.called("onset_time") in ("onsettime", "seponset", "") and found & {
-        "onset_time",
-        "gle_number",
-    }:
+    found, start = set(named.positions), named.called("onset_time")
+    if start in ("onsettime", "seponset"):
         return True
     if "event_id" in named.table.columns and looks_exported(named, "event_id", "onset_time"):
         return "flare_class" not in found
-    if found & {"flare_time", "flare"} and named.called("onset_time") == "onset":
+    if start in ("onset", "") and (found & {"gle_number"} or (start and found & _NAMING)):
         return True
-    if named.options.target and not any(t.column in named.table.columns for t in TARGETS.values()):
-        return True
-    return bool(found & {"peak_pfu", "peak_100mev_pfu"}) and not _lists_flares(named)
+    headings = {plain_name(name) for name in (*named.table.columns, *named.mapped.values())}
+    if any(plain_name(target.column) in headings for target in TARGETS.values()):
+        return False  # Only flares have labels.
+    has_flux = bool(found & {"peak_pfu", "peak_100mev_pfu"})
+    return bool(has_flux or named.options.target) and (start == "onset" or not _lists_flares(named))
 
 
 def _lists_flares(named: NamedTable) -> bool:
-    """Whether a table with proton fluxes has the times of flares, each with its event's flux."""
-    if "flare_class" not in named.positions or {"flare_time", "flare"} & set(named.positions):
+    """Whether a table has the times of flares, although it speaks of their events."""
+    if "flare_class" not in named.positions or _NAMING & set(named.positions):
         return False
     if "onset_time" not in named.positions:
         return False
@@ -110,6 +117,12 @@ def _read(named: NamedTable) -> Parsed | None:
     if named.called("peak_pfu") == "pfluxabove10mev" and "end_time" in positions:
         positions.setdefault("peak_time", positions.pop("end_time"))
     target = named.options.target
+    if "peak_pfu" in positions and "peak_100mev_pfu" not in positions:
+        mev = _energy_of(named.heading("peak_pfu"), named.options)
+        if mev == _HIGH.energy_mev:
+            positions["peak_100mev_pfu"] = positions.pop("peak_pfu")
+        elif mev != SPE.energy_mev:
+            raise FlarecatError(f"{named.heading('peak_pfu')}: no target is of {mev} MeV protons")
     if named.heading("onset_time") == "start_time" and looks_exported(
         named, "event_id", "onset_time"
     ):
@@ -118,6 +131,8 @@ def _read(named: NamedTable) -> Parsed | None:
 
 
 def _event(target: str | None, row: Row) -> Event:
+    if not any(map(row.text, ("onset_time", "peak_pfu", "peak_100mev_pfu"))):
+        raise NotWanted("neither an onset nor a flux")
     start = row.start("onset_time", "date")
     start_is_day = row.is_day("onset_time") or row.get("start_is_day", fields.flag)
     flare_time, flare_class = noaa.named_flare(row.text("flare"), start, row.notes)
@@ -162,7 +177,12 @@ def _event(target: str | None, row: Row) -> Event:
 
 def _flux(row: Row, name: str) -> float | None:
     """Zero says that there was no event. A negative number is a fill value."""
+    text, noted = row.text(name), len(row.notes)
+    if bound := re.fullmatch(r"([<>~≈≥≤]=?) *(\d+\.?\d*)", text):
+        return float(bound[2]) * (_JUST_UNDER if bound[1] == "<" else 1)
     flux = row.number(name)
+    if len(row.notes) > noted:  # Left unknown, it might pass for an event of the list's target.
+        raise ValueError(row.notes[-1])
     return None if flux is None or flux < 0 else flux
 
 

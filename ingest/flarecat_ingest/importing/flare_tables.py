@@ -7,7 +7,7 @@ from functools import partial
 from statistics import median_low
 
 from flarecat_catalog import scale, store
-from flarecat_catalog.errors import FlarecatError
+from flarecat_catalog.errors import FlarecatError, UsageError
 from flarecat_catalog.records.flare import Flare
 from flarecat_catalog.targets import TARGETS
 from flarecat_ingest.importing import places
@@ -21,11 +21,11 @@ from flarecat_ingest.reading.rows import Row
 COLUMNS = {
     "date": "day event_date start_date",
     "start_time": "event_starttime gev_start gstart start begin begin_time flare_start "
-    "flare_start_time tstart start_mjd mjd_start",
+    "flare_start_time tstart time_start start_mjd mjd_start",
     "peak_time": "event_peaktime gev_peak gpeak peak max max_time maximum flare_peak "
-    "flare_peak_time tpeak peak_mjd mjd_peak",
+    "flare_peak_time tpeak time_peak peak_mjd mjd_peak",
     "end_time": "event_endtime gev_end gstop gend end stop stop_time flare_end flare_end_time "
-    "tend end_mjd mjd_end",
+    "tend time_end end_mjd mjd_end",
     "time_zone": "tz",
     "reported_class": "goes_class fl_goescls class flare_class class_type xray_class",
     "goes_class": "",  # Beside reported_class, as flarecat exports them.
@@ -34,7 +34,7 @@ COLUMNS = {
     "fluence_jm2": "fluence integrated_flux",
     "satellite": "goes_sat sat",
     **places.COLUMNS,
-    "active_region": "ar_noaanum noaa_active_region noaa_ar noaa region ar",
+    "active_region": "ar_noaanum noaa_active_region noaa_ar noaa region ar nar",
     "instrument": "obs_instrument obs_observatory observatory obs_channelid frm_name",
     **{target.column: "" for target in TARGETS.values()},
     "flare_id": "",
@@ -72,6 +72,12 @@ def read(named: NamedTable) -> Parsed | None:
     if "flare_id" not in keys or len(keys) > 1:
         named.positions.pop("flare_id", None)
 
+    labelled = found.intersection(target.column for target in TARGETS.values())
+    if options.target and labelled and TARGETS[options.target].column not in labelled:
+        raise UsageError(
+            f"--target {options.target} does not say what {named.heading(min(labelled))} holds; "
+            f"--map it to {TARGETS[options.target].column}"
+        )
     exported = looks_exported(named, "flare_id", "start_time")
     flux_scale, why = options.scale, "by --scale"
     if not flux_scale and "peak_flux_wm2" in found:
@@ -151,6 +157,8 @@ def _flare(reading: _Reading, row: Row) -> Flare:
         for name, target in TARGETS.items()
         if target.column in row.names and (text := row.text(target.column))
     }
+    if row.options.target and TARGETS[row.options.target].column not in row.names:
+        labels[f"stated_{row.options.target}"] = True  # It is a list of that target's parents.
     return Flare(
         start,
         peak,

@@ -11,8 +11,8 @@ Place = tuple[float | None, float | None]
 
 COLUMNS = {
     "position": "location aia_loc loc source_location derived_position goes_location",
-    "latitude_deg": "hgs_y latitude lat",
-    "longitude_deg": "hgs_x longitude lon long",
+    "latitude_deg": "hgs_y latitude lat lat_hg",
+    "longitude_deg": "hgs_x longitude lon long long_hg",
     "x_arcsec": "hpc_x aia_xcen xcen xctr",
     "y_arcsec": "hpc_y aia_ycen ycen yctr",
 }

@@ -1,5 +1,6 @@
 """Users' own tables of any kind of record, whatever they call their columns."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
@@ -9,7 +10,7 @@ from flarecat_catalog import store
 from flarecat_catalog.errors import FlarecatError
 from flarecat_catalog.records import Record
 from flarecat_ingest.kinds import KINDS, Kind
-from flarecat_ingest.reading import zones
+from flarecat_ingest.reading import times, zones
 from flarecat_ingest.reading.options import USERS_TABLE, Options
 from flarecat_ingest.reading.records import Parsed
 from flarecat_ingest.reading.rows import Row, TableLayout
@@ -129,11 +130,29 @@ def known_names() -> set[str]:
     return {spelling for t in tables for name in t.columns for spelling in t.spellings(name)}
 
 
+def _with_date(table: Table) -> Table:
+    """Year, month and day in three columns become one date, in the place of the day."""
+    plain = list(map(plain_name, table.columns))
+    if "date" in plain or not {"year", "month", "day"} <= set(plain):
+        return table
+    year, month, day = map(plain.index, ("year", "month", "day"))
+    rows = [list(row) for row in table.rows]
+    for row in rows:
+        if len(row) > max(year, month, day) and row[day]:
+            full = (
+                times.full_year(int(row[year]))
+                if re.fullmatch("[0-9]{2}", row[year])
+                else row[year]
+            )
+            row[day] = f"{full}-{row[month]:0>2}-{row[day]:0>2}"
+    return replace(table, rows=rows)
+
+
 def parse(
     table: Table, mapped: Mapping[int, str], options: Options, db: store.Database
 ) -> tuple[str, Parsed]:
     """The layout and the records of a table whose columns at `mapped` the user has named."""
-    doubt = None
+    table, doubt = _with_date(table), None
     for kind, reader in users_tables().items():
         if options.kind not in (None, kind.name):
             continue

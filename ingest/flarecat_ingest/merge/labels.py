@@ -20,7 +20,7 @@ from flarecat_ingest.merge.list_labels import (
     stated_labels,
 )
 from flarecat_ingest.merge.matching import Floats
-from flarecat_ingest.merge.populations import mark_population
+from flarecat_ingest.merge.populations import is_goes_flare, mark_population
 
 # An event whose end no list gives may still be running this long after its peak.
 _UNKNOWN_END_WITHIN = timedelta(days=3)
@@ -45,6 +45,7 @@ def label_flares(merge: Merge, reports: list[Report], events: list[AdoptedEvent]
     mark_population(merge, flares.ids[caused[:, COLUMN_OF[SPE.name]]])
 
     proven, presumed, covered = _by_event_lists(reports, flares)
+    covered &= flares.ids.isin(rows["flare_id"][is_goes_flare(rows)])[:, None]
     for source in rows["source"][has_label].unique():
         proven.append(ListLabels.of(source, stated_by(rows["source"] == source)))
     merge.replace_flare_rows("flare_labels", _as_rows(proven, flares))

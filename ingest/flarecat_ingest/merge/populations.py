@@ -19,8 +19,14 @@ def mark_population(merge: Merge, parents: pd.Index) -> None:
         merge.populations[str(source)] = _is_population(reports, rows, parents)
     reports = without_echoes(reports, "flare_id")
     populations = [name for name, is_population in merge.populations.items() if is_population]
-    counted = reports["source"].isin(populations)
+    counted = reports["source"].isin(populations) & is_goes_flare(reports)
     merge.flares["in_population"] = merge.flares["flare_id"].isin(reports["flare_id"][counted])
+
+
+def is_goes_flare(reports: pd.DataFrame) -> pd.Series:
+    """A user's row without a size may be any instrument's detection."""
+    theirs = reports["is_users_table"] | reports["is_export"]
+    return ~theirs | reports["reported_class"].notna() | reports["peak_flux_wm2"].notna()
 
 
 def _is_population(reports: pd.DataFrame, positions: Indices, parents: pd.Index) -> bool:
