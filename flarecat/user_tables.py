@@ -1,5 +1,6 @@
 """Users' own tables from files, which ingest can read and analysis cannot."""
 
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import wraps
@@ -10,6 +11,7 @@ from typing import ParamSpec, TypeVar
 import pandas as pd
 from pandas.api.types import is_string_dtype
 
+from flarecat_analysis.features.columns import GAP_WORDS
 from flarecat_analysis.study.given_tables import GivenTable, is_query
 from flarecat_catalog.errors import FlarecatError
 from flarecat_catalog.paths import FilePath, path_text
@@ -17,6 +19,8 @@ from flarecat_ingest.reading.fields import MISSING, NumberReader
 from flarecat_ingest.reading.files import read_bytes
 from flarecat_ingest.reading.tables import plain_name, read_table
 from flarecat_ingest.reading.times import TimeReader
+
+_DECIMAL = re.compile(r"[-+]?\d+[.,]\d+")
 
 Options = ParamSpec("Options")
 Result = TypeVar("Result")
@@ -32,7 +36,10 @@ def read_frame(file: FilePath, *expected_columns: str) -> pd.DataFrame:
             if any(row[width:]):
                 raise FlarecatError(f"line {line} has more cells than the header")
         cells = pd.DataFrame([row[:width] for row in table.rows]).reindex(columns=range(width))
-        columns = [_values(cells[n].fillna(""), table.decimal_mark) for n in range(width)]
+        # Whether 6.869 has a decimal point may show only in another column.
+        decimals = {cell for row in table.rows[:1000] for cell in row if _DECIMAL.fullmatch(cell)}
+        mark = NumberReader(decimals, default_mark=table.decimal_mark).mark
+        columns = [_values(cells[n].fillna(""), mark) for n in range(width)]
     except FlarecatError as error:
         raise FlarecatError(f"{path_text(file)}: {error}") from None
     named = [
@@ -47,7 +54,8 @@ def read_frame(file: FilePath, *expected_columns: str) -> pd.DataFrame:
 
 def _values(cells: pd.Series, decimal_mark: str | None) -> pd.Series:
     """Numbers if every cell is one or a gap, else the text."""
-    texts = [cell for cell in cells.unique() if cell.lower() not in MISSING]
+    gaps = MISSING | GAP_WORDS
+    texts = [cell for cell in cells.unique() if cell.lower() not in gaps]
     if not pd.Series(texts, dtype="str").str.match(r"0\d").any():  # As in a postcode.
         read = NumberReader(texts, default_mark=decimal_mark)
         try:

@@ -9,7 +9,7 @@ from sklearn import metrics as sk
 
 from flarecat_analysis.evaluation import metrics
 from flarecat_analysis.evaluation.metrics import (
-    Calls,
+    Predictions,
     confusion_scores,
     reliability,
     score,
@@ -24,7 +24,7 @@ def make_calls(seed, rows=600, blocks=40):
     label = random.random(rows) < 0.15
     probability = np.clip(random.normal(0.3 + 0.3 * label, 0.2), 0, 1).round(1)
     block = random.integers(blocks, size=rows)
-    return Calls(label, probability, probability > 0.5, np.full(rows, 0.1), block)
+    return Predictions(label, probability, probability > 0.5, np.full(rows, 0.1), block)
 
 
 def plain_scores(calls):
@@ -33,7 +33,7 @@ def plain_scores(calls):
 
 
 def subset(calls, rows):
-    return Calls(**{name: values[rows] for name, values in vars(calls).items()})
+    return Predictions(**{name: values[rows] for name, values in vars(calls).items()})
 
 
 def test_finleys_tornado_forecasts_get_their_published_scores():
@@ -112,7 +112,7 @@ def test_intervals_cover_the_true_skill_when_errors_come_in_blocks():
     for _ in range(200):
         label = random.random(1500) < 0.3
         predicted = np.where(label, (random.random(150) < 0.7)[block], random.random(1500) < 0.1)
-        calls = Calls(label, predicted * 1.0, predicted, np.full(1500, 0.3), block)
+        calls = Predictions(label, predicted * 1.0, predicted, np.full(1500, 0.3), block)
         low, high = interval(score(calls, weights)["tss"][1:])
         covered += low <= 0.6 <= high
     assert 0.9 <= covered / 200 <= 0.99

@@ -20,6 +20,7 @@ from flarecat_analysis.study.results import STUDY_TABLES, stored_features
 from flarecat_catalog import store
 from flarecat_catalog.schema import Base
 from flarecat_ingest.simulation import fill_catalogue
+from tests.catalog.test_schema import alembic
 from tests.conftest import SIMULATED_FLARES
 
 duckdb_only = pytest.mark.parametrize("backend", ["duckdb"], indirect=True)
@@ -163,6 +164,13 @@ def test_a_study_keeps_its_rows_and_can_be_removed(simulated_db):
     assert list(ranking["roc_auc"]) == pytest.approx(areas)
     assert versions["numpy"] == np.__version__
     assert flarecat.study(db=simulated_db, **QUICK).study_id == removed.study_id + 1
+
+
+def test_a_study_of_categories_survives_a_downgrade_and_an_upgrade(db):
+    rows = pd.DataFrame({"kind": list("abc") * 40, "y": np.arange(120) % 12 == 0})
+    before = flarecat.study(db=db, rows=rows, label="y", methods="logistic", importance=True)
+    alembic(db, "downgrade", "0005")
+    assert flarecat.results(db=db).table() == before.table()
 
 
 def test_removal_knows_every_table_of_a_study():

@@ -84,6 +84,7 @@ def test_a_frame_a_query_and_saved_files_give_the_same_study(pumps, cli):
         (0.0, 1.0, {}),
         (" Negative", "POSITIVE", {}),
         ("z", "a", {}),
+        ("none", "storm", {}),
         (True, False, {"positive": False}),
         (1.0, 0.0, {"positive": 0}),
     ],
@@ -191,6 +192,20 @@ def test_dates_in_a_file_are_no_category_and_may_be_the_time(pumps):
     assert study.left_out_columns["month"] == "it holds times"
     times = flarecat.sql("select time from study_rows order by row_number")["time"]
     assert list(times) == list(pumps["installed"])
+
+
+def test_a_stray_word_among_numbers_is_named_and_a_spreadsheets_error_is_a_gap():
+    numbers = [str(n % 30) for n in range(99)]
+    labels = ["yes", "no", "no"] * 33
+    table = pd.DataFrame({"a": [*numbers, "<1"], "b": ["#DIV/0!", *numbers], "y": [*labels, "NA"]})
+    rows = table_rows(table, "y")
+    assert rows.left_out_columns == {"a": "it mixes numbers with text such as '<1'"}
+    assert (len(rows.label), rows.features["b"].count()) == (99, 98)
+
+
+def test_one_column_settles_the_decimal_mark_of_the_others():
+    Path("a.csv").write_text("cycles;tilt\n6.869;0,5\n700;1,25\n")
+    assert read_frame("a.csv").to_numpy().tolist() == [[6869, 0.5], [700, 1.25]]
 
 
 def test_a_row_with_too_many_cells_is_refused_by_its_line():

@@ -15,7 +15,7 @@ Scores = dict[str, np.ndarray]
 
 
 @dataclass(frozen=True)
-class Calls:
+class Predictions:
     """A method's predictions for some test rows, one element per row."""
 
     label: np.ndarray
@@ -46,24 +46,24 @@ def confusion_scores(tp: np.ndarray, fp: np.ndarray, fn: np.ndarray, tn: np.ndar
         }
 
 
-def score(calls: Calls, weights: np.ndarray) -> Scores:
+def score(tested: Predictions, weights: np.ndarray) -> Scores:
     """The counts and scores under each column of `weights`, which has a row per block."""
-    label, predicted = calls.label, calls.predicted
-    probability = calls.probability.astype(float)
+    label, predicted = tested.label, tested.predicted
+    probability = tested.probability.astype(float)
     per_row = [
         label & predicted,
         ~label & predicted,
         label & ~predicted,
         ~label & ~predicted,
         (probability - label) ** 2,
-        (calls.base_rate.astype(float) - label) ** 2,
+        (tested.base_rate.astype(float) - label) ** 2,
     ]
-    per_block = [np.bincount(calls.block, each, len(weights)) for each in per_row]
+    per_block = [np.bincount(tested.block, each, len(weights)) for each in per_row]
     # A sparse product adds in one fixed order. BLAS's order depends on the processor.
     totals = sparse.csr_array(np.array(per_block)) @ weights
     tp, fp, fn, tn, error, reference_error = totals
     batch = max(1, BATCH_CELLS // (label.sum() + 1))
-    ranking = _Ranking(calls, len(weights))
+    ranking = _Ranking(tested, len(weights))
     roc_auc, average_precision = np.hstack(
         [ranking.areas(weights[:, at : at + batch]) for at in range(0, weights.shape[1], batch)]
     )
@@ -116,13 +116,13 @@ class _Ranking:
     levels are one count, and no resample needs a sort.
     """
 
-    def __init__(self, calls: Calls, blocks: int) -> None:
-        label, falling = calls.label, -calls.probability
+    def __init__(self, tested: Predictions, blocks: int) -> None:
+        label, falling = tested.label, -tested.probability
         levels = np.append(np.unique(falling[label]), np.inf)
         level = np.searchsorted(levels, falling)
 
         def count(rows: np.ndarray) -> sparse.csr_array:
-            cells = level[rows], calls.block[rows]
+            cells = level[rows], tested.block[rows]
             return sparse.csr_array((np.ones(len(cells[0])), cells), shape=(len(levels), blocks))
 
         self.positives = count(label)

@@ -13,7 +13,12 @@ from flarecat_catalog.errors import UsageError
 _NUMBERS = ("floating", "integer", "mixed-integer-float", "decimal", "boolean", "empty")
 _TIMES = ("datetime64", "datetime", "date", "time", "period")
 # Among numbers, these stand for a gap. Among words they may be a category, as NA is a continent.
-_GAP_WORDS = ("na", "n/a", "#n/a", "nan", "null", "none", "?", "-", "--", "---", ".")
+GAP_WORDS = frozenset(
+    {"na", "n/a", "nan", "null", "none", "unknown", "?", "-", "--", "---", "."}
+    | {"#n/a", "#div/0!", "#value!", "#num!", "#ref!"}
+)
+# A column with more different numbers than this holds measurements, whatever else is in it.
+_MOST_NUMBERED_CATEGORIES = 10
 _DATE = r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d{4}|\d\d?/\d\d?/\d\d)($|[ T])"
 _IDENTIFIER_NAME = re.compile(r"(?i:(.*[ _.])?id|index|row([ _]?number)?|unnamed: 0|column0+)|.*Id")
 
@@ -35,7 +40,7 @@ def as_feature(column: pd.Series) -> pd.Series:
         return pd.to_timedelta(column) / pd.Timedelta(minutes=1)
     if kind not in _NUMBERS:
         text = _as_text(column)
-        known = text.mask(text.str.lower().isin(_GAP_WORDS))
+        known = text.mask(text.str.lower().isin(GAP_WORDS))
         numbers = pd.to_numeric(known, errors="coerce")
         is_code = kind == "categorical" or text.str.match(r"0\d", na=False).any()
         if is_code or numbers.count() < known.count():
@@ -70,7 +75,9 @@ def choose_features(
     for name in table if named is None else dict.fromkeys(named):
         if not (reason := _why_unusable(table[name])):
             values = as_feature(table[name])
-            reason = _why_empty(values) if named else _why_unwanted(name, values)
+            reason = _why_empty(values) or _why_mixed(table[name], values)
+            if not named:
+                reason = why_it_leaks(name) or reason or _why_unwanted(name, values)
         if not reason:
             features[name] = values
         elif named:
@@ -97,10 +104,21 @@ def _why_empty(values: pd.Series) -> str | None:
     return "it is empty" if len(values) and not values.count() else None
 
 
+def _why_mixed(column: pd.Series, values: pd.Series) -> str | None:
+    """Measurements with a stray word among them would otherwise pass for categories."""
+    if is_category(column) or not is_category(values):
+        return None
+    texts = values.cat.categories
+    words = texts[pd.to_numeric(texts, errors="coerce").isna()]
+    numbers = len(texts) - len(words)
+    strays = words[~words.str.lower().isin(GAP_WORDS)]
+    if len(strays) and numbers > max(len(words), _MOST_NUMBERED_CATEGORIES):
+        return f"it mixes numbers with text such as {strays[0]!r}"
+    return None
+
+
 def _why_unwanted(name: str, values: pd.Series) -> str | None:
     """Why a column is no feature unless it is named."""
-    if reason := why_it_leaks(name) or _why_empty(values):
-        return reason
     if not (distinct := values.nunique()):
         return None
     if not is_category(values):
@@ -110,7 +128,4 @@ def _why_unwanted(name: str, values: pd.Series) -> str | None:
         return "it holds times"
     if 2 * distinct <= values.count() or distinct <= 2:
         return None
-    words = values.cat.categories[pd.to_numeric(values.cat.categories, errors="coerce").isna()]
-    if 0 < 2 * len(words) < distinct:
-        return f"it mixes numbers with text such as {words[0]!r}"
     return "its text differs in most rows, like an identifier's"

@@ -6,7 +6,12 @@ from dataclasses import replace
 import pandas as pd
 from pandas.api.types import infer_dtype, is_numeric_dtype
 
-from flarecat_analysis.features.columns import as_feature, choose_features, with_plain_columns
+from flarecat_analysis.features.columns import (
+    GAP_WORDS,
+    as_feature,
+    choose_features,
+    with_plain_columns,
+)
 from flarecat_analysis.features.leaks import refuse_copies_of_the_label
 from flarecat_analysis.features.rows import Rows, select_rows
 from flarecat_catalog.errors import FlarecatError, UsageError
@@ -119,9 +124,12 @@ def _labels(column: pd.Series, positive: object) -> tuple[pd.Series, str | None]
 
 def _label_words(column: pd.Series) -> pd.Series:
     """One spelling for each value, so that `Yes` is `yes` and `1.0` is `1`."""
-    words = column.astype("str").where(column.notna()).str.strip().str.lower()
-    words = words.str.replace(r"^\+?(-?\d+)(\.0*)?$", r"\1", regex=True)
-    return words.mask(words.isin(["", "?", "nan", "null", "n/a"]))
+    codes, values = pd.factorize(column)
+    words = pd.Series(values.astype("str")).str.strip().str.lower()
+    words = words.str.replace(r"^\+?(-?\d+)(\.0*)?$", r"\1", regex=True).replace("", None)
+    # A word such as `none` is a gap, unless it is needed as one of the label's two values.
+    known = words.mask(words.isin(GAP_WORDS))
+    return (known if known.nunique() > 1 else words).reindex(codes).reset_index(drop=True)
 
 
 def _times(column: pd.Series) -> pd.Series:

@@ -1,4 +1,4 @@
-"""Fit one method on one split, and score its calls. Nothing here touches the catalogue."""
+"""Fit one method on one split, and score its predictions. Nothing here touches the catalogue."""
 
 import sys
 from dataclasses import dataclass, field
@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import ThreadpoolController
 
-from flarecat_analysis.evaluation.metrics import Calls, reliability, score
+from flarecat_analysis.evaluation.metrics import Predictions, reliability, score
 from flarecat_analysis.evaluation.resampling import RESAMPLED_METRICS
 from flarecat_analysis.evaluation.splits import Split
 from flarecat_analysis.methods.fitting import TableClassifier, fit_method
@@ -51,12 +51,12 @@ class Experiment:
     weights: np.ndarray
     seed: int
     pooled: bool
-    """Whether the splits' calls are scored together, so that no single split needs resampling."""
+    """Whether the splits are scored together, so that no single split needs resampling."""
     permute: bool = False
     """Whether to measure permutation importances."""
 
     def fit(self, method: Method, inputs: pd.DataFrame, split: Split) -> Fit:
-        """Train on the split's training rows alone, then call its test rows."""
+        """Train on the split's training rows alone, then predict its test rows."""
         label = self.label[split.train]
         if label.all() or not label.any():
             cause = "the training rows are all of one class"
@@ -88,13 +88,13 @@ class Experiment:
         predicted: np.ndarray,
         weights: np.ndarray,
     ) -> Result:
-        """Score calls on the test rows of `splits`, one split after another."""
+        """Score predictions for the test rows of `splits`, one split after another."""
         rows = np.concatenate([split.test for split in splits])
         base_rates = np.array([self.label[split.train].mean() for split in splits], np.float32)
         base_rate = np.repeat(base_rates, [len(split.test) for split in splits])
         label = self.label[rows]
-        calls = Calls(label, probability, predicted, base_rate, self.block[rows])
-        scores = score(calls, weights)
+        tested = Predictions(label, probability, predicted, base_rate, self.block[rows])
+        scores = score(tested, weights)
         return Result(
             {name: values[0] for name, values in scores.items()}
             | {"reliability": reliability(label, probability)},

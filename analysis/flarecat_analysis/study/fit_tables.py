@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import permutations
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -100,7 +101,7 @@ def _leaderboard_tables(
         method = entry.method.name
         attempts = [fit for fit in fits if fit.method == method]
         scored = [fit for fit in attempts if fit.result]
-        row = {
+        row: dict[str, Any] = {
             "method": method,
             "base_method": entry.base_method,
             "feature_set": entry.feature_set,

@@ -2,7 +2,7 @@
 
 import os
 import re
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import pandas as pd
 
@@ -23,7 +23,7 @@ class GivenTable(NamedTuple):
 
 
 # `flarecat.study` turns a file into a GivenTable, since the file readers belong to ingest.
-TableLike = pd.DataFrame | GivenTable | FilePath
+TableLike: TypeAlias = pd.DataFrame | GivenTable | FilePath
 
 
 def is_query(text: object) -> bool:

@@ -12,6 +12,7 @@ from flarecat_analysis.evaluation.splits import Split, forward_splits, random_sp
 from flarecat_analysis.features.registry import FEATURE_SETS, Features
 from flarecat_analysis.features.rows import Rows
 from flarecat_analysis.methods.naming import Method, Methods, resolve_methods
+from flarecat_analysis.methods.registry import GROUPS
 from flarecat_analysis.study.experiment import Experiment
 from flarecat_analysis.study.fit_tables import fit_tables
 from flarecat_analysis.study.given_tables import TableLike, frame_of, origin_of
@@ -92,11 +93,9 @@ def study(
     tables = (query if rows is None else rows, extra)
     prepared = prepare(db, asked, chosen, *(None if t is None else frame_of(t, db) for t in tables))
     if prepared.selection.rows.facts["peak_flux_wm2"].isna().all():
-        on_flux = [method.name for method in chosen if method.learner.on_peak_flux]
-        if on_flux and methods is not None and "default" not in str(methods):
-            raise UsageError(f"{on_flux[0]} needs a column peak_flux_wm2; these rows have none")
-        chosen = [method for method in chosen if method.name not in on_flux]
-        entries = [entry for entry in prepared.entries if entry.base_method not in on_flux]
+        chosen = _without_flux_thresholds(chosen)
+        names = {method.name for method in chosen}
+        entries = [entry for entry in prepared.entries if entry.base_method in names]
         prepared = replace(prepared, entries=entries)
     results = _result_tables(prepared, chosen, jobs, scheduler)
     with store.writing(db) as session:
@@ -104,6 +103,14 @@ def study(
         for name, frame in results.items():
             session.append(name, frame.assign(study_id=study_id))
         return read_study(session, study_id)
+
+
+def _without_flux_thresholds(methods: list[Method]) -> list[Method]:
+    """For rows without a flux: the default methods do without, but any other choice is an error."""
+    on_flux = [method.name for method in methods if method.learner.on_peak_flux]
+    if on_flux and not set(GROUPS["default"]) <= {method.name for method in methods}:
+        raise UsageError(f"{on_flux[0]} needs a column peak_flux_wm2; these rows have none")
+    return [method for method in methods if method.name not in on_flux]
 
 
 def _result_tables(

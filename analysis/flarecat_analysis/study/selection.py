@@ -56,7 +56,8 @@ def select_flares(
     session: Session, spec: Specification, extra_table: pd.DataFrame | None = None
 ) -> Selection:
     """The catalogue's flares, with the columns of `extra_table` joined to them."""
-    extra, left_out = None, {}
+    extra = None
+    left_out: dict[str, str] = {}
     if extra_table is not None:
         is_file = spec.extra not in (None, A_FRAME) and not is_query(str(spec.extra))
         what = str(spec.extra) if is_file else "--extra"
