@@ -93,6 +93,13 @@ def test_the_encoding_comes_from_the_training_rows():
     }
 
 
+def test_categories_left_to_the_estimator_keep_their_place():
+    frame, label = table()
+    encoded = TableEncoder(encode_categories=False).fit_transform(frame[["colour", "size"]], label)
+    assert list(encoded) == ["colour", "size", "size=(missing)"]
+    assert encoded["colour"].value_counts().equals(frame["colour"].value_counts())
+
+
 def test_rows_to_predict_name_the_column_that_is_wrong():
     frame, label = table()
     model = fit("logistic", frame, label)
@@ -139,6 +146,7 @@ OWN_ENCODING = make_column_transformer(
         LinearSVC(),
         StackingClassifier([("only", LogisticRegression())], cv=2),
         HistGradientBoostingClassifier(max_iter=10),
+        HistGradientBoostingClassifier(max_iter=10, categorical_features=["colour"]),
         make_pipeline(SimpleImputer(), LogisticRegression()),
         make_pipeline(OWN_ENCODING, LogisticRegression()),
         Calibrated(make_pipeline(OWN_ENCODING, LinearSVC()), goal="tss"),

@@ -1,4 +1,4 @@
-"""What every two-class estimator here does alike: check its input, and call the likelier class."""
+"""What every two-class estimator here shares: checking its input, and a plain `predict`."""
 
 from typing import ClassVar, TypeGuard
 

@@ -1,6 +1,6 @@
 """Find equal rows, which take the same path down every tree and so need only take it once.
 
-Flare lists round fluxes to two digits and times to a minute: the more flares, the more are equal.
+Flare lists round fluxes to two digits and times to a minute, so a long list repeats itself.
 """
 
 import numpy as np

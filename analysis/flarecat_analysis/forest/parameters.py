@@ -43,11 +43,11 @@ def number(description: str, allows: Callable[[Any], bool]) -> Rule:
 
 NONE = one_of(None)
 FLAG = instance_of(bool | np.bool_, "true or false")
-COUNT = number("that is whole and at least 1", lambda n: isinstance(n, Integral) and n >= 1)
+COUNT = number("that is whole and at least 1", lambda n: n >= 1 and isinstance(n, Integral))
 JOBS = instance_of(Integral, "a whole number") | NONE
 CLASS_WEIGHT = one_of("balanced", None) | instance_of(dict, "a dict")
 SEED = (
-    number("that is whole and below 2**32", lambda n: isinstance(n, Integral) and 0 <= n < 2**32)
+    number("that is whole and below 2**32", lambda n: 0 <= n < 2**32 and isinstance(n, Integral))
     | instance_of(np.random.RandomState, "a RandomState")
     | NONE
 )

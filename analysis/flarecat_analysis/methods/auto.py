@@ -61,12 +61,12 @@ class Auto(BinaryClassifier):
             held_out[name] = curves[name].log_odds(score)
         losses = {name: log_loss(label, each).sum() for name, each in held_out.items()}
         simplest = min(linear, key=losses.__getitem__)
-        if not _clearly_better(label, held_out[simplest], held_out["logistic"], errors=2):
+        if not _clearly_better(label, held_out[simplest], held_out["logistic"]):
             simplest = "logistic"
         weights = _weights({name: losses[name] for name in (simplest, *others)}, rarer)
         blended = np.sum([weight * held_out[name] for name, weight in weights.items()], axis=0)
         leads = simplest == max(weights, key=weights.__getitem__)
-        if leads and not _clearly_better(label, blended, held_out[simplest], errors=1):
+        if leads and not _clearly_better(label, blended, held_out[simplest]):
             weights, blended = {simplest: 1.0}, held_out[simplest]
 
         self.members_ = [(learners[name], curves[name], weights[name]) for name in weights]
@@ -153,9 +153,7 @@ def _weights(losses: dict[str, float], rarer: int) -> dict[str, float]:
     return dict(zip(ranked, (odds / odds.sum()).tolist(), strict=False))
 
 
-def _clearly_better(
-    label: np.ndarray, log_odds: np.ndarray, other: np.ndarray, errors: int
-) -> bool:
-    """Whether the loss is lower by so many standard errors of the paired difference."""
+def _clearly_better(label: np.ndarray, log_odds: np.ndarray, other: np.ndarray) -> bool:
+    """Whether the loss is lower by two standard errors of the paired difference."""
     gain = log_loss(label, other) - log_loss(label, log_odds)
-    return bool(gain.mean() > errors * gain.std() / np.sqrt(len(gain)))
+    return bool(gain.mean() > 2 * gain.std() / np.sqrt(len(gain)))

@@ -59,6 +59,7 @@ class Calibrated(BinaryClassifier):
         if self.calibration == "isotonic":
             steps = IsotonicRegression().fit(log_odds, label)
             self.steps_ = np.array([steps.X_thresholds_, steps.y_thresholds_])
+        cut: float | None
         if self.goal:
             cut = steady_threshold(label, held_out, self.curve_(log_odds), self.goal)
         else:

@@ -1,6 +1,6 @@
 """A table with categories and gaps as numbers, by what the training rows hold."""
 
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -52,7 +52,8 @@ class TableEncoder(BaseEstimator):
         }
         return self._encode(table, rates)[0]
 
-    def _fit(self, table: pd.DataFrame) -> Self:
+    def _fit(self, table: pd.DataFrame) -> None:
+        self.columns_ = list(table)
         self.numeric_ = [
             name for name, kind in table.dtypes.items() if pd.api.types.is_numeric_dtype(kind)
         ]
@@ -64,7 +65,6 @@ class TableEncoder(BaseEstimator):
         )
         self.with_gaps_ = np.flatnonzero(~known.all(axis=0) & self.fill_gaps)
         self.categories_ = {name: _commonest(table[name]) for name in self.categorical_}
-        return self
 
     def _encode(
         self, table: pd.DataFrame, rates: dict[Any, np.ndarray]
@@ -95,7 +95,13 @@ class TableEncoder(BaseEstimator):
             if name in rates:
                 add(name, f"{name} (rate)", rates[name])
         encoded = pd.DataFrame(numbers, columns=self.numeric_, copy=False)
-        return (pd.concat([encoded, pd.DataFrame(made)], axis=1) if made else encoded), sources
+        if made:
+            encoded = pd.concat([encoded, pd.DataFrame(made)], axis=1)
+        if self.categorical_ and not self.encode_categories:
+            # The estimator may pick its columns by position.
+            sources = dict(zip(self.columns_, self.columns_, strict=True)) | sources
+            encoded = encoded[list(sources)]
+        return encoded, sources
 
     def _numbers(self, table: pd.DataFrame) -> np.ndarray:
         if list(table.columns) != self.numeric_:

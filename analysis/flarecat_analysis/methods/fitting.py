@@ -1,6 +1,5 @@
 """Fit any method on a table: the one path that studies and stored models share."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, Self
 
@@ -8,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, clone
-from sklearn.utils import get_tags
+from sklearn.utils import InputTags, get_tags
 from sklearn.utils.validation import check_is_fitted
 
 from flarecat_analysis.forest.base import BinaryClassifier, both_classes
@@ -120,20 +119,24 @@ def _encoder_for(method: Method) -> TableEncoder | None:
         return None
     if method.learner is not USERS_OWN:
         return TableEncoder()
-    parts = list(_parts(method.estimator))
-    has_imputer = any("Imputer" in type(part).__name__ for part in parts)
+    estimator = method.estimator
+    parts = [estimator, *(part for part in estimator.get_params().values() if hasattr(part, "fit"))]
     return TableEncoder(
-        fill_gaps=not (has_imputer or _accepts(method.estimator, "allow_nan")),
-        encode_categories=not any(_accepts(part, "categorical") for part in parts),
+        fill_gaps=not (_input_tags(estimator).allow_nan or any(map(_is_imputer, parts))),
+        encode_categories=not any(map(_handles_categories, parts)),
     )
 
 
-def _parts(estimator: BaseEstimator) -> Iterator[Any]:
-    yield estimator
-    yield from (part for part in estimator.get_params().values() if hasattr(part, "fit"))
+def _is_imputer(part: Any) -> bool:
+    return "Imputer" in type(part).__name__
 
 
-def _accepts(estimator: Any, kind: str) -> bool:
-    if not isinstance(estimator, BaseEstimator) or "Imputer" in type(estimator).__name__:
-        return False
-    return getattr(get_tags(estimator).input_tags, kind)
+def _handles_categories(part: Any) -> bool:
+    """Whether it is an encoder, or has been told which columns are categories."""
+    named = getattr(part, "categorical_features", None)
+    is_encoder = _input_tags(part).categorical and not _is_imputer(part)
+    return is_encoder or not isinstance(named, str | None)
+
+
+def _input_tags(part: Any) -> InputTags:
+    return get_tags(part).input_tags if isinstance(part, BaseEstimator) else InputTags()

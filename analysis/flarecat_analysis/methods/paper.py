@@ -48,7 +48,7 @@ class PaperForest(BinaryClassifier):
         With "opposite" each class weighs the other's share of all training rows.
     pruned: minimal cost-complexity pruning with alpha 0.01.
     edge: train only on the rows beyond the edge (see `find_edge`). If those are of one class,
-        the forest always calls that class. If there are none, no row is cut.
+        the forest always predicts that class. If there are none, no row is cut.
     edge_ignores: columns in which no edge is sought, such as a category's indicators.
     learner: "exact" grows `RareForestClassifier`, "sklearn" scikit-learn's trees.
 
