@@ -9,7 +9,7 @@ import pandas as pd
 import flarecat
 from benchmarks.measuring import DATA, print_row
 from flarecat_ingest.eruptions.linking import Candidates, link_bursts, link_cmes
-from flarecat_ingest.eruptions.sky import with_sky_values
+from flarecat_ingest.eruptions.sky import raised_for_large_flares, with_sky_values
 
 POSITIONS = DATA / "samples/flares/hek_positions_2003_2021.csv"
 LATER_CMES = DATA / "samples/cme/cdaw_user_table_2019_2021.csv"
@@ -68,10 +68,16 @@ def donki_against_cdaw(db: Path) -> tuple[pd.DataFrame, pd.Series]:
     """DONKI's converted values over CDAW's; and by year, the share of flares' CMEs that it has."""
     flarecat.import_files(DONKI, db=db)
     both = flarecat.sql(
-        "select * from cmes where sources like '%,%donki%' and speed_3d_kms is not null", db=db
+        """
+        select c.*, coalesce(f.peak_flux_wm2 >= 1e-5, false) as large
+        from cmes c left join flares f using (flare_id)
+        where source not like '%donki%' and speed_3d_kms is not null and speed_kms is not null
+        """,
+        db=db,
     )
     names = ["speed_kms", "width_deg"]
-    ratios = with_sky_values(both.assign(speed_kms=np.nan, width_deg=np.nan))[names] / both[names]
+    converted = with_sky_values(both.assign(speed_kms=np.nan, width_deg=np.nan))
+    ratios = raised_for_large_flares(converted, both["large"].to_numpy())[names] / both[names]
     found = flarecat.sql(
         """
         select extract(year from first_seen_time) as year,
@@ -81,7 +87,7 @@ def donki_against_cdaw(db: Path) -> tuple[pd.DataFrame, pd.Series]:
         """,
         db=db,
     )
-    return ratios.assign(fast=both["speed_3d_kms"] >= 1000), found.set_index("year")["share"]
+    return ratios.assign(large=both["large"]), found.set_index("year")["share"]
 
 
 def main() -> None:
@@ -99,8 +105,9 @@ def main() -> None:
     print_row(["DONKI over CDAW", "CMEs", "median", "middle half"], heading=True)
     for name, values in (
         ("speed", ratios["speed_kms"]),
-        ("speed, from 1,000 km/s", ratios["speed_kms"][ratios["fast"]]),
         ("width", ratios["width_deg"]),
+        ("speed, of M and X flares", ratios["speed_kms"][ratios["large"]]),
+        ("width, of M and X flares", ratios["width_deg"][ratios["large"]]),
     ):
         low, median, high = values.quantile([0.25, 0.5, 0.75])
         print_row([name, f"{len(values):,}", f"{median:.2f}", f"{low:.2f} to {high:.2f}"])

@@ -145,7 +145,7 @@ def test_cdaw_takes_over_donkis_cme_and_keeps_its_id_and_cone(ingest, db):
         "select cme_id, speed_kms, speed_3d_kms, known_at, sources from cmes where width_deg > 99"
     )
     [(cme_id, *values)] = rows(db, query)
-    assert values == [0.94 * 1400, 1400, at("2011-06-07 12:10"), "donki-cme"]
+    assert values == [round(1.12 * 0.94 * 1400), 1400, at("2011-06-07 12:10"), "donki-cme"]
     assert column(db, ANSWERS) == [None, True, None, None]
     ingest({cdaw.URL: cdaw_list(HALO, *faint_cmes())})
     assert rows(db, query) == [(cme_id, 1255, 1400, at("2011-06-07 20:49"), "cdaw,donki-cme")]
@@ -328,4 +328,4 @@ def test_the_real_links(shared_data, tmp_path):
         "('2005-09-07 17:40', '2006-12-05 10:35', '2017-09-10 16:06') order by peak_time",
     ) == [(None, None, None), (None, None, None), (True, 3163, True)]
     ratios, _ = eruptions.donki_against_cdaw(db)
-    assert ratios[["speed_kms", "width_deg"]].median().between(0.93, 1.07).all()
+    assert (ratios.groupby("large").median() - 1).abs().max(axis=None) < 0.05

@@ -9,7 +9,13 @@ from flarecat_catalog.records.cme import ADOPTED_FIELDS
 from flarecat_ingest.eruptions import coverage
 from flarecat_ingest.eruptions.adopting import adopt
 from flarecat_ingest.eruptions.linking import Candidates, link_cmes
-from flarecat_ingest.eruptions.sky import HALO_DEG, Floats, degrees_apart, with_sky_values
+from flarecat_ingest.eruptions.sky import (
+    HALO_DEG,
+    Floats,
+    degrees_apart,
+    raised_for_large_flares,
+    with_sky_values,
+)
 from flarecat_ingest.merge.context import REACH, Merge
 from flarecat_ingest.merge.matching import Indices, cheapest_pairs, minutes, near
 
@@ -22,7 +28,9 @@ _SAME_TIME_MIN = 30  # Where a list gives no direction.
 
 def judged(reports: pd.DataFrame) -> pd.DataFrame:
     """The reports on CDAW's scale, with `whole_list` and `selected`. It needs whole imports."""
-    reports = with_sky_values(reports.assign(on_sky=reports["speed_kms"].notna()))
+    reports = with_sky_values(
+        reports.assign(on_sky=reports["speed_kms"].notna() | reports["width_deg"].notna())
+    )
     whole = reports["complete"].fillna(~reports["is_import"]).to_numpy(bool, copy=True)
     undeclared = reports["import_id"].where(reports["complete"].isna(), 0).to_numpy()
     for import_id in np.unique(undeclared[undeclared > 0]):
@@ -74,10 +82,12 @@ def merged(
     known_at = reports["published_at"].fillna(reports["start_time"] + MEASURED_AFTER)
     reports["known_at"] = np.maximum(known_at, reports["start_time"])
     reports["speed_known_at"] = reports["known_at"].where(reports["speed_kms"].notna())
-    cmes = adopt(reports, [*ADOPTED_FIELDS, "known_at", "speed_known_at"])
+    cmes = adopt(reports, [*ADOPTED_FIELDS, "known_at", "speed_known_at", "on_sky"])
     cmes["known_at"] = cmes.pop("speed_known_at").fillna(cmes["known_at"])
     cmes["position_angle_deg"] = cmes["position_angle_deg"].mask(cmes["width_deg"] == HALO_DEG)
     cmes["parent"], chance = link_cmes(cmes, flares, with_type_ii)
+    of_large_flare = np.append(flares.size >= 0, False)[cmes["parent"]]
+    cmes = raised_for_large_flares(cmes, of_large_flare & ~cmes.pop("on_sky").to_numpy(bool))
     return cmes.assign(link_probability=chance.round(3)), reports
 
 

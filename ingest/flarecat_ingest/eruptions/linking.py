@@ -17,6 +17,8 @@ LEAST_ODDS = 0.5
 _TYPE_II_FACTOR = 4  # M flares with a type II burst have a CME that much more often.
 _SOLAR_RADIUS_KM = 695_700
 _SEARCH_MIN = 180
+_HOPELESS_LOG_ODDS = -6  # No direction can make up for less.
+_CMES_AT_ONCE = 20_000
 _LONGEST_FLARE_MIN = 240  # A longer flare is linked as if it ended then.
 _FAR_SIDE_DEG = 135  # A fitted cone's longitude is good to some 40 degrees.
 # How long before a flare's start, and after its end, each type of burst may begin.
@@ -70,44 +72,58 @@ def link_cmes(
     `with_type_ii` are the rows of the flares that had such a burst. It only chooses among flares
     that fit, so whether a CME has a flare does not depend on the radio reports at hand.
     """
+    seen = minutes(cmes["start_time"])
     speed, width, direction, longitude = (
         cmes[name].to_numpy(float, na_value=np.nan)
         for name in ("speed_kms", "width_deg", "direction_deg", "longitude_deg")
     )
     speed = np.maximum(np.nan_to_num(speed, nan=600), 150)
     width = np.nan_to_num(width, nan=60)
-    min_per_radius = _SOLAR_RADIUS_KM / 60 / speed
-    launch = minutes(cmes["start_time"]) - 21 - 0.55 * min_per_radius
-    i, j = near(launch, flares.start, _SEARCH_MIN)
-    flare = flares.take(j)
+    by_start = np.argsort(flares.start, stable=True)
+    in_order = flares.take(by_start)
+    pairs = []
+    for rows in np.array_split(np.arange(len(cmes)), 1 + len(cmes) // _CMES_AT_ONCE):
+        i, j, odds = _odds(seen[rows], speed[rows], width[rows], direction[rows], in_order)
+        pairs.append((rows[i], by_start[j], odds))
+    i, j, odds = map(np.concatenate, zip(*pairs, strict=True))
 
-    wide, fast = np.log10(width / 60)[i], np.log10(speed / 500)[i]
-    by_size = (
-        -0.55
-        + 2.0 * np.log10(flare.duration / 20)
-        + flare.size * (0.6 + 1.25 * wide + 0.25 * fast)
-        + 1.95 * wide
-        + 0.55 * fast
-    )
-    # Student's t with five degrees of freedom, wider for a slow CME and for a slow flare.
-    spread = np.sqrt(8.5**2 + (0.23 * min_per_radius[i]) ** 2 + (0.34 * flare.rise) ** 2)
-    late = (launch[i] - flare.start - 0.4 * flare.rise) / spread
-    by_time = np.log(15 / spread) - 3 * np.log1p(late**2 / 5)
-    # Von Mises: a flare near the centre of the disc can send a CME in any direction.
-    apart = np.radians(direction[i] - flare.direction)
-    focus = np.where(np.isnan(apart), 0, 11 * flare.from_centre**2 * (width[i] / 60) ** -0.2)
-    by_direction = focus * np.cos(np.nan_to_num(apart)) - np.log(np.i0(focus))
-
-    odds = np.exp(by_size + by_time + by_direction)
     fits = (odds >= LEAST_ODDS) & ~(np.abs(longitude[i]) > _FAR_SIDE_DEG)
     favoured = odds * np.where(np.isin(j, with_type_ii), _TYPE_II_FACTOR, 1)
     parent = _best(i[fits], j[fits], favoured[fits], flares, len(cmes))
     chosen = j == parent[i]
     own, of_all = (
         np.bincount(i, odds * counted, len(cmes))
-        for counted in (chosen, chosen | flare.in_population)
+        for counted in (chosen, chosen | flares.in_population[j])
     )
     return parent, np.where(parent < 0, np.nan, own / (1 + of_all))
+
+
+def _odds(
+    seen: Floats, speed: Floats, width: Floats, direction: Floats, flares: Candidates
+) -> tuple[Indices, Indices, Floats]:
+    """The pairs of a CME and a flare that are at all likely, and their odds against chance."""
+    min_per_radius = _SOLAR_RADIUS_KM / 60 / speed
+    launch = seen - 21 - 0.55 * min_per_radius
+    i, j = near(launch, flares.start, _SEARCH_MIN)
+
+    wide, fast = np.log10(width / 60), np.log10(speed / 500)
+    by_size = (
+        (-0.55 + 1.95 * wide + 0.55 * fast)[i]
+        + (0.6 + 1.25 * wide + 0.25 * fast)[i] * flares.size[j]
+        + 2.0 * np.log10(flares.duration[j] / 20)
+    )
+    # Student's t with five degrees of freedom, wider for a slow CME and for a slow flare.
+    rise = flares.rise[j]
+    variance = (8.5**2 + (0.23 * min_per_radius) ** 2)[i] + (0.34 * rise) ** 2
+    late = launch[i] - flares.start[j] - 0.4 * rise
+    by_time = np.log(15) - np.log(variance) / 2 - 3 * np.log1p(late**2 / variance / 5)
+    likely = by_size + by_time > _HOPELESS_LOG_ODDS
+    i, j, log_odds = i[likely], j[likely], (by_size + by_time)[likely]
+
+    # Von Mises: a flare near the centre of the disc can send a CME in any direction.
+    apart = np.radians(direction[i] - flares.direction[j])
+    focus = np.where(np.isnan(apart), 0, 11 * flares.from_centre[j] ** 2 * (width[i] / 60) ** -0.2)
+    return i, j, np.exp(log_odds + focus * np.cos(np.nan_to_num(apart))) / np.i0(focus)
 
 
 def link_bursts(bursts: pd.DataFrame, flares: Candidates) -> Indices:

@@ -44,3 +44,15 @@ def with_sky_values(cmes: pd.DataFrame) -> pd.DataFrame:
         stated = cmes[name].to_numpy(float, na_value=np.nan)
         derived[name] = np.where(np.isnan(stated), values.round(), stated)
     return cmes.assign(**derived)
+
+
+def raised_for_large_flares(cmes: pd.DataFrame, rows: np.ndarray) -> pd.DataFrame:
+    """Correct the converted values of those rows, which are the CMEs of M and X flares.
+
+    For the same cone, CDAW finds such a CME faster and wider than it finds the others.
+    """
+    speed, width = (cmes[name].to_numpy(float) for name in ("speed_kms", "width_deg"))
+    return cmes.assign(
+        speed_kms=np.where(rows, np.round(1.12 * speed), speed),
+        width_deg=np.where(rows, np.minimum(np.round(1.2 * width), HALO_DEG), width),
+    )
