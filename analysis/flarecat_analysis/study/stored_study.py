@@ -1,5 +1,6 @@
 """A stored study as Python sees it: its frames, its leaders, and what to beware of."""
 
+import textwrap
 from dataclasses import dataclass
 from typing import Any
 
@@ -163,5 +164,6 @@ class Study:
         board = tables.numbers(self, "leaderboard").drop(columns=["brier_skill", "pod", "far"])
         more = [f"and {len(board) - SHOWN} more in .leaderboard"] * (len(board) > SHOWN)
         if self.left_out_columns:
-            more.append(f"Columns left out: {len(self.left_out_columns)}; see .left_out_columns")
+            names = textwrap.shorten(", ".join(self.left_out_columns), 200, placeholder=" ...")
+            more.append(f"Columns left out: {names}. See .left_out_columns for why.")
         return [head], formats.cells(board[:SHOWN]), [*more, *self.cautions()]
