@@ -30,7 +30,7 @@ def write_table(relation: duckdb.DuckDBPyRelation, path: Path, format: str) -> N
     table = Table([_column(name, values, format) for name, values in columns.items()])
     try:
         with warnings.catch_warnings(action="ignore"):  # Of names that the standards discourage.
-            table.write(path, format="ascii.ecsv" if format == "ecsv" else format)
+            table.write(str(path), format="ascii.ecsv" if format == "ecsv" else format)
     except (ValueError, TypeError) as error:
         raise FlarecatError(f"the result cannot be written as {format}: {error}") from None
 

@@ -308,7 +308,7 @@ def test_a_curve_without_its_background_is_refused():
 @pytest.mark.parametrize("format", ["fits", "votable", "ascii.ecsv", "ascii.csv"])
 def test_a_flare_list_is_no_light_curve_even_with_both_channels(format):
     listed = {"start_time": ["2022-03-04T12:00"], "xrsa_flux": [1e-7], "xrsb_flux": [1e-6]}
-    Table(listed).write(path := Path("list"), format=format)
+    Table(listed).write(str(path := Path("list")), format=format)
     assert not is_light_curve(path)
     with pytest.raises(FlarecatError, match=r"has start_time, xrsa_flux, xrsb_flux. `import`"):
         read(path)
