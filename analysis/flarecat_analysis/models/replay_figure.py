@@ -84,7 +84,7 @@ def _draw_forecasts(axes: Axes, forecasts: pd.DataFrame) -> None:
     for _, steps in shown.groupby("flare_id"):
         own = height[steps.index]
         axes.step(steps["as_of"], own, where="post", color=style.PALE, lw=1)
-        if steps["warning"].any():
+        if steps["warning"].any() or steps["onset_time"].notna().any():
             place = steps["as_of"].iloc[0], own.iloc[0]
             name = steps["goes_class"].iloc[0]
             axes.annotate(name, place, (-5, -3), textcoords="offset points", ha="right", size=8)
