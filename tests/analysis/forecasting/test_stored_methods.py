@@ -27,6 +27,7 @@ from flarecat_analysis.methods.registry import LEARNERS, SAMPLERS
 from flarecat_analysis.models.safe_format import from_text, to_text
 from flarecat_catalog import store
 from flarecat_catalog.errors import FlarecatError, UsageError
+from tests.catalog.test_schema import alembic
 
 EARLY = "start_time < '2005-01-01'"
 YEAR = {"since": "2005-01-01", "until": "2005-12-31"}
@@ -202,3 +203,13 @@ def test_damaged_bytes_are_one_clear_error(text):
 def test_wrong_options_are_refused(options, words):
     with pytest.raises(UsageError, match=words):
         flarecat.train(**options)
+
+
+def test_a_downgrade_drops_the_models_that_the_older_schema_cannot_hold(simulated_db):
+    flarecat.train(db=simulated_db, method="logistic", features="list", where=EARLY)
+    flarecat.train(db=simulated_db, method="logistic", rows=machines(300, 0), label="state")
+    flarecat.forecast(db=simulated_db, **YEAR)
+    alembic(simulated_db, "downgrade", "0006")
+    with pytest.raises(FlarecatError, match="no model yet"):
+        flarecat.load_model(db=simulated_db)
+    assert flarecat.status(db=simulated_db).problems == []
