@@ -217,7 +217,8 @@ def _attach(path: Path, options: str) -> str:
 
 def _connect(attach: str) -> duckdb.DuckDBPyConnection:
     connection = duckdb.connect(config={"python_enable_replacements": False})
-    return connection.execute(f"set enable_progress_bar = false; {attach}")
+    # The setting of that name fails in a notebook without ipywidgets; the pragma does not.
+    return connection.execute(f"pragma disable_progress_bar; {attach}")
 
 
 def _copy_permissions(original: Path, copy: Path) -> None:

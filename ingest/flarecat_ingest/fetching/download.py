@@ -19,6 +19,7 @@ from platformdirs import user_cache_path
 
 from flarecat_catalog.errors import FlarecatError
 from flarecat_catalog.location import without_password
+from flarecat_catalog.paths import FilePath
 from flarecat_catalog.period import utc_now
 
 if TYPE_CHECKING:
@@ -60,8 +61,8 @@ def mirror_path(url: str) -> str:
 class Downloader:
     def __init__(
         self,
-        mirror: str | os.PathLike[str] | None = None,
-        cache: str | os.PathLike[str] | None = None,
+        mirror: FilePath | None = None,
+        cache: FilePath | None = None,
     ) -> None:
         self.mirror = None if mirror is None else os.fspath(mirror)
         self.cache = Path(cache or os.environ.get("FLARECAT_CACHE") or user_cache_path("flarecat"))

@@ -1,0 +1,26 @@
+import subprocess
+import sys
+
+import flarecat
+
+
+def test_every_public_name_loads_and_none_before_it_is_used():
+    assert all(getattr(flarecat, name) is not None for name in flarecat.__all__)
+    code = "import sys, flarecat; flarecat.sql; print({'pandas', 'sklearn'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+def test_every_table_has_a_public_model():
+    models = {mapper.class_.__name__ for mapper in flarecat.schema.Base.registry.mappers}
+    assert models == set(flarecat.schema.__all__) - {"Base"}
+
+
+def test_a_type_checker_sees_the_signatures(tmp_path):
+    (tmp_path / "script.py").write_text(
+        "import flarecat\n"
+        "flarecat.study(repeats='many')\nflarecat.ingest(sinse=1)\nflarecat.forecast(modle=1)\n"
+        "flarecat.schema.AdoptedFlare.start_time\nflarecat.RareForestClassifier\n"
+    )
+    checking = [sys.executable, "-m", "mypy", "--follow-imports=silent", "--ignore-missing-imports"]
+    found = subprocess.run([*checking, "script.py"], capture_output=True, text=True).stdout
+    assert [line.split(":")[1] for line in found.splitlines() if ": error" in line] == list("234")
