@@ -14,6 +14,7 @@ import typer
 import flarecat
 from docs.generate import PAGES
 from flarecat.cli import app
+from flarecat_catalog import store
 from flarecat_ingest.simulation import fill_catalogue
 from flarecat_ingest.simulation.publishers import write_mirror
 from flarecat_ingest.simulation.sun import simulate_flares
@@ -50,6 +51,11 @@ def studied(tmp_path_factory):
     db = tmp_path_factory.mktemp("manual") / "flarecat.duckdb"
     fill_catalogue(db, flares=SIMULATED_FLARES)
     flarecat.study(db=db, repeats=2)
+    with store.writing(db) as session:  # The simulation has no light curves to derive from.
+        session.execute(
+            "insert into tebbs_measurements (flare_id, start_time, failure) "
+            "select flare_id, start_time, 'no data' from adopted_flares order by flare_id limit 1"
+        )
     return db
 
 

@@ -276,9 +276,10 @@ def test_any_order_and_repetition_gives_the_same_content(
 def test_the_real_mirror(db, shared_data):
     result = flarecat.ingest(db=db, mirror=shared_data / "mirror")
     assert {o.source: (o.records_added, o.rows_rejected) for o in result.outcomes} == {
-        "swpc": (17498, 2),
+        "swpc": (30859, 2),  # 29,290 flares and 1,569 bursts.
         "ngdc": (77596, 0),
         "srag": (277, 66),
+        "cdaw": (29714, 0),
     }
     assert rows(
         db,
@@ -286,7 +287,7 @@ def test_the_real_mirror(db, shared_data):
         "from flares where peak_time = '2017-09-06 12:02'",
     ) == [("X9.3", "X13.2", 12673, 33, True)]
     in_benchmark = "extract(year from start_time) between 1997 and 2021"
-    assert column(db, f"select count(*) from spe_flares where {in_benchmark}") == [133]
+    assert column(db, f"select count(*) from spe_flares where {in_benchmark}") == [134]
     overlap = "from flares where start_time between '2010-01-01' and '2017-06-28' and sources ="
     assert column(db, f"select count(*) {overlap} 'ngdc'")[0] < 20
     assert flarecat.status(db=db).problems == []
