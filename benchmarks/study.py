@@ -61,14 +61,18 @@ def main() -> None:
     parser.add_argument("--table", type=Path, default=STANDIN, help="in the paper's layout")
     parser.add_argument("--repeats", type=int, default=20)
     parser.add_argument("--scripts", nargs="*", choices=STYLES, default=STYLES)
-    parser.add_argument("--catalogues", type=Path, nargs="+", help="time these instead, by size")
+    parser.add_argument("--catalogue", type=Path, help="also time a default study of this one")
+    parser.add_argument("--sizes", type=Path, nargs="+", help="only compare these catalogues")
     options = parser.parse_args()
     print_row(["work", "seconds", "CPU seconds", "peak MB", ""], heading=True)
     with tempfile.TemporaryDirectory() as folder:
-        if options.catalogues:
-            compare_sizes(options.catalogues, Path(folder))
+        if options.sizes:
+            compare_sizes(options.sizes, Path(folder))
         else:
             compare_with_scripts(options.table, options.repeats, options.scripts, Path(folder))
+        if options.catalogue:
+            cost, added = time_study(options.catalogue, Path(folder))
+            print_cost("`flarecat study` of the catalogue", cost, f"stores {added:.1f} MB")
 
 
 if __name__ == "__main__":

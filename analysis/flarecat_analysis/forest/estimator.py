@@ -116,7 +116,7 @@ class RareForestClassifier(BinaryClassifier):
         """The mean over the trees of each class's share of the weight in the row's leaf."""
         rows = self._test_rows(X)
         firsts, groups = distinct_rows(rows, np.zeros(len(rows), np.int64))
-        blocks = np.split(rows.take(firsts, 0), range(BLOCK_ROWS, len(firsts), BLOCK_ROWS))
+        blocks = np.split(_take(rows, firsts), range(BLOCK_ROWS, len(firsts), BLOCK_ROWS))
         votes = self._map(lambda block: sum_rare_shares(self.trees_, block), blocks)
         rare = np.concatenate(votes)[groups]
         n_trees = len(self.trees_.sizes)
@@ -150,7 +150,7 @@ class RareForestClassifier(BinaryClassifier):
             rare = is_rare[firsts]
             # The best cut lies beside a rare row, unless a least leaf weight forbids that one.
             is_anchor = rare | (least_share > 0)
-            data = code_training_set(rows.take(firsts, 0), rare, is_anchor, whole[firsts], units)
+            data = code_training_set(_take(rows, firsts), rare, is_anchor, whole[firsts], units)
             return self._grow(data, limits, seeds, Bootstrap(copies, groups))
 
         settings = rows.shape, units, limits._replace(alpha=0), self.bootstrap
@@ -195,6 +195,11 @@ class RareForestClassifier(BinaryClassifier):
             return [function(part) for part in parts]
         with ThreadPoolExecutor(threads) as pool:
             return list(pool.map(function, parts))
+
+
+def _take(rows: np.ndarray, firsts: np.ndarray) -> np.ndarray:
+    """Without a copy where every row is distinct."""
+    return rows if len(firsts) == len(rows) else rows.take(firsts, axis=0)
 
 
 def _checked_weights(sample_weight: ArrayLike | None, n_rows: int) -> np.ndarray:
