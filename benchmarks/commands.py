@@ -17,48 +17,72 @@ from flarecat_catalog import store
 from flarecat_catalog.views import VIEWS
 
 QUERY = "select goes_class, count(*) from spe_flares group by 1"
+CORRECTION = "select start_time, 'N15W60' as position from spe_flares order by 1 limit 1"
 SIZES = ("real", "tenfold")
 
 
-def steps(mirror: Path) -> dict[str, tuple[str, list[object], dict[str, object]]]:
+Step = tuple[str, list[object], dict[str, object]]
+
+
+def step(command: str, function: str = "", **options: object) -> Step:
+    """A command and a function that take the same options."""
+    words = [
+        word for key, value in options.items() for word in (f"--{key.replace('_', '-')}", value)
+    ]
+    return function or command, [command, *words], options
+
+
+def export(query: str, output: str) -> Step:
+    return "export_sql", ["sql", query, "--output", output], {"query": query, "output": output}
+
+
+def steps(mirror: Path) -> dict[str, Step]:
     """By name, in the order they are run: the function, the command's words, and the keywords."""
     response = next(DATA.rglob("goes_chianti_response_latest.fits"))
     positions = DATA / "samples/flares/hek_positions_2003_2021.csv"
     fits = next(DATA.rglob("go1520110607.fits"))
-    pull = "ingest", ["ingest", "--mirror", mirror], {"mirror": mirror}
-    everything = "select * from flares"
+    large = "peak_flux_wm2 >= 1e-5"
+    mine = "select flare_id, peak_flux_wm2 * duration_min as mine from flares"
+    rows = "select caused_spe, left(goes_class, 1) as letter, fluence_jm2 from labelled_flares"
+    week = {"since": "2017-09-04", "until": "2017-09-10"}
     return {
-        "ingest": pull,
-        "ingest, nothing new": pull,
+        "ingest": step("ingest", mirror=mirror),
+        "ingest, nothing new": step("ingest", mirror=mirror),
         "import": ("import_files", ["import", positions], {"files": positions}),
-        "derive": (
+        "import --override": (
+            "import_files",
+            ["import", "fix.csv", "--override"],
+            {"files": "fix.csv", "override": True},
+        ),
+        "derive --where": (
             "derive",
-            ["derive", ONE_MINUTE, "--response", response],
-            {"files": ONE_MINUTE, "response": response},
+            ["derive", ONE_MINUTE, "--response", response, "--where", large],
+            {"files": ONE_MINUTE, "response": response, "where": large},
         ),
         "plot": (
             "plot_flare",
             ["plot", "FLARE", fits, "--response", response, "--output", "a.png"],
             {"flare_id": "FLARE", "files": fits, "response": response, "output": "a.png"},
         ),
-        "status": ("status", ["status"], {}),
+        "status": step("status"),
         "sql": ("sql", ["sql", QUERY], {"query": QUERY}),
-        "sql, all flares to CSV": (
-            "export_sql",
-            ["sql", everything, "--output", "a.csv"],
-            {"query": everything, "output": "a.csv"},
+        "sql, all flares to CSV": export("select * from flares", "a.csv"),
+        "sql, all flares to FITS": export("select * from flares", "a.fits"),
+        "study": step("study", repeats=1),
+        "results": step("results"),
+        "report": step("report"),
+        "study --extra --target": step(
+            "study", extra=mine, target="100mev", methods="balanced", repeats=1
         ),
-        "study, 3 splits": ("study", ["study", "--repeats", 3], {"repeats": 3}),
-        "results": ("results", ["results"], {}),
-        "report": ("report", ["report"], {}),
-        "train": ("train", ["train"], {}),
-        "forecast": ("forecast", ["forecast", "--since", "2011-01-01"], {"since": "2011-01-01"}),
+        "study --query": step(
+            "study", query=rows, label="caused_spe", methods="balanced", repeats=1
+        ),
+        "train --method": step("train", method="pruned-balanced"),
+        "train": step("train"),
+        "forecast": step("forecast", since="2011-01-01"),
+        "forecast --as-of": step("forecast", as_of="2017-09-10T16:30"),
+        "replay": step("replay", model=2, **week),
         "views": ("", [], {}),
-        "run, 3 splits": (
-            "run",
-            ["run", "--mirror", mirror, "--repeats", 3],
-            {"mirror": mirror, "repeats": 3},
-        ),
         "remove --study": ("remove_study", ["remove", "--study", 1], {"study_id": 1}),
         "remove --import": ("remove_import", ["remove", "--import", 1], {"import_id": 1}),
     }
@@ -113,6 +137,8 @@ def measure(mirror: Path, server: str | None) -> tuple[dict[str, str], dict[str,
             if name == "views":
                 views = time_views(by_command)
                 continue
+            if name == "import --override":
+                flarecat("sql", CORRECTION, "--output", "fix.csv", "--db", by_command)
             if name == "plot":
                 with store.reading(by_command) as session:
                     flare = session.value(

@@ -4,6 +4,7 @@ import argparse
 import json
 import shutil
 import tempfile
+from collections import defaultdict
 from pathlib import Path
 from statistics import median
 
@@ -41,7 +42,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("released", type=Path, help="a checkout of 0.1.0")
     versions = {"0.1.0": parser.parse_args().released, "this version": None}
-    seconds: dict[str, list[tuple[float, float]]] = {name: [] for name in versions}
+    seconds: dict[str, list[float]] = defaultdict(list)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         feeds = folder / "feeds"
@@ -50,20 +51,27 @@ def main() -> None:
             flarecat("ingest", "--mirror", DATA / "mirror", *db, path=path)
             flarecat("train", *db, path=path)
         flarecat("import", shutil.copy(CMES, folder), "--db", folder / "this version")
+        shutil.copy(folder / "this version", folder / "together")
+        pull, forecast = ("ingest", "--mirror", feeds), ("forecast", "--output", folder / "out.csv")
+        ways = {
+            "0.1.0: `ingest`, then `forecast`": ("0.1.0", [pull, forecast]),
+            "`ingest`, then `forecast`": ("this version", [pull, forecast]),
+            "`forecast --ingest`": ("together", [(*forecast, "--ingest", *pull[1:])]),
+        }
         for to_come in range(ROUNDS, -1, -1):
             publish(feeds, to_come)
-            for version, path in versions.items():
-                db = "--db", folder / version
-                ingest = flarecat("ingest", "--mirror", feeds, *db, path=path)
-                forecast = flarecat("forecast", "--output", folder / "out.csv", *db, path=path)
+            for way, (db, commands) in ways.items():
+                costs = [
+                    flarecat(*words, "--db", folder / db, path=versions.get(db))
+                    for words in commands
+                ]
                 if to_come < ROUNDS:  # The first round brings a month of flares.
-                    seconds[version].append((ingest.seconds, forecast.seconds))
+                    seconds[way].append(sum(cost.seconds for cost in costs))
 
-    print_row(["version", "`ingest` s", "`forecast` s", "both", "ratio"], heading=True)
-    both = {version: median(map(sum, rounds)) for version, rounds in seconds.items()}
-    for version, rounds in seconds.items():
-        figures = [*map(median, zip(*rounds, strict=True)), both[version]]
-        print_row([version, *(f"{s:.2f}" for s in (*figures, both[version] / both["0.1.0"]))])
+    print_row(["commands", "seconds", "ratio"], heading=True)
+    released = median(next(iter(seconds.values())))
+    for way, rounds in seconds.items():
+        print_row([way, f"{median(rounds):.2f}", f"{median(rounds) / released:.2f}"])
 
 
 if __name__ == "__main__":

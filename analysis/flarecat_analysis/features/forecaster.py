@@ -12,6 +12,7 @@ from flarecat_analysis.features.base import FeatureSet
 from flarecat_analysis.features.eruptions import ANSWERS, ERUPTION
 from flarecat_analysis.features.listed import flare_ends
 from flarecat_catalog.positions import ROTATION_DEG_PER_DAY
+from flarecat_catalog.records.flare import ESTIMATED_END
 from flarecat_catalog.store import Session
 
 FLARE_VALUES = {
@@ -34,8 +35,6 @@ COLUMNS = {
     **ERUPTION,
     **dict.fromkeys(ANSWERS, "datetime64[us]"),
 }
-# An end with this source is no measurement, so the forecaster averages over it as over any gap.
-ESTIMATED_END = "estimated"
 HISTORY = pd.Timedelta(days=3)
 # Every list is complete from M1 up. Below it, they differ in how many flares they report.
 LARGE_FLUX_WM2 = 1e-5
@@ -54,6 +53,7 @@ def read_flares(session: Session, starts: tuple[datetime, datetime] | None = Non
 
     A CME or burst that only a selective list has is there too, with no time when it was known.
     """
+    # An estimate is no measurement, so the forecaster averages over it as over any gap.
     end = f"case end_time_source when '{ESTIMATED_END}' then null else end_time end as end_time"
     own = {"end_time": end, **{name: f"e.{name}" for name in ERUPTION}}
     query = (

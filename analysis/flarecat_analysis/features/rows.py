@@ -128,8 +128,8 @@ def require_both_classes(rows: Rows) -> None:
     """Refuse rows with too few of a class to train and test on."""
     if np.bincount(rows.label, minlength=2).min() < FEWEST_IN_A_CLASS:
         raise FlarecatError(
-            f"a study needs at least {FEWEST_IN_A_CLASS} positive and {FEWEST_IN_A_CLASS} negative "
-            f"rows. {describe_population(rows.population)}"
+            f"it takes at least {FEWEST_IN_A_CLASS} positive and {FEWEST_IN_A_CLASS} negative "
+            f"rows to fit a model. {describe_population(rows.population)}"
         )
 
 

@@ -13,7 +13,7 @@ from flarecat_analysis.features.columns import is_category
 from flarecat_analysis.features.eruptions import CME, RADIO
 from flarecat_analysis.features.flares import flare_rows
 from flarecat_analysis.features.listed import LIST
-from flarecat_analysis.features.rows import FEWEST_IN_A_CLASS, Rows, describe_population
+from flarecat_analysis.features.rows import Rows, describe_population, require_both_classes
 from flarecat_analysis.features.thermal import ADOPTED
 from flarecat_analysis.methods.fitting import fit_method
 from flarecat_analysis.methods.naming import Method
@@ -58,7 +58,7 @@ def fit_forecaster(db: store.Database, spec: Specification, method: Method) -> F
     target = spec.target or SPE.name
     with store.reading(db) as session:
         rows = select_flares(session, replace(spec, features="peak_flux_wm2")).rows
-        _require_both_classes(rows)
+        require_both_classes(rows)
         flare_ids = rows.facts["flare_id"].astype("int64")
         inputs = registry.read_features(session, Forecaster(stage="cme").training_sets, flare_ids)
         labels = {target: rows.label.astype(float)}
@@ -162,14 +162,6 @@ def _stored_form(model: MethodModel, rows: pd.DataFrame) -> tuple[str, list[str]
             "top of a module, so none may be a lambda."
         ) from None
     return text, own_types
-
-
-def _require_both_classes(rows: Rows) -> None:
-    if np.bincount(rows.label, minlength=2).min() < FEWEST_IN_A_CLASS:
-        raise FlarecatError(
-            f"a model needs at least {FEWEST_IN_A_CLASS} flares of each label. "
-            f"{describe_population(rows.population)}"
-        )
 
 
 def _cannot_fit(error: Exception, rows: Rows) -> FlarecatError:

@@ -7,7 +7,6 @@ import pandas as pd
 
 from flarecat_analysis.features.eruptions import eruption_features
 from flarecat_analysis.features.forecaster import (
-    ESTIMATED_END,
     FORECASTER,
     HISTORY,
     as_flares,
@@ -16,12 +15,8 @@ from flarecat_analysis.features.forecaster import (
 )
 from flarecat_catalog import store
 from flarecat_catalog.errors import UsageError
-
-_DURATIONS = {
-    "duration_min": ("start_time", "end_time"),
-    "start_to_peak_min": ("start_time", "peak_time"),
-    "peak_to_end_min": ("peak_time", "end_time"),
-}
+from flarecat_catalog.records.flare import ESTIMATED_END
+from flarecat_catalog.views.flares import OFFSETS
 
 
 def staged_inputs(flares: pd.DataFrame, catalogue: pd.DataFrame) -> pd.DataFrame:
@@ -61,8 +56,8 @@ def with_derived_features(
     table, flares = table.reset_index(drop=True), _in_catalogue_columns(table)
     derived = {
         name: (flares[until] - flares[since]) / pd.Timedelta(minutes=1)
-        for name, (since, until) in _DURATIONS.items()
-        if name not in table and since in table and until in table
+        for name, (since, until) in OFFSETS.items()
+        if name not in table and all(time in table and time in flares for time in (since, until))
     }
     if "has_cme" in table:
         derived |= dict(eruption_features(flares).drop(columns=["type_ii", "type_iv"]).items())

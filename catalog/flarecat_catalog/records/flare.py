@@ -3,6 +3,9 @@
 from datetime import datetime
 from typing import Annotated, NamedTuple
 
+# The `end_time_source` of an end that no list gives.
+ESTIMATED_END = "estimated"
+
 Note = Annotated[str | None, "What is wrong with a value, or why one was left NULL."]
 StatedLabel = Annotated[bool | None, "The row's own label for that target, if it has one."]
 

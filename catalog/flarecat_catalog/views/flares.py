@@ -2,7 +2,7 @@
 
 from flarecat_catalog.views.base import LABELS, View, minutes, true_scale
 
-_OFFSETS = {
+OFFSETS = {
     "duration_min": ("start_time", "end_time"),
     "start_to_peak_min": ("start_time", "peak_time"),
     "peak_to_end_min": ("peak_time", "end_time"),
@@ -14,7 +14,7 @@ _OFFSETS = {
 
 
 def _offsets(*names: str) -> str:
-    return ", ".join(f"{minutes(*_OFFSETS[name])} as {name}" for name in names)
+    return ", ".join(f"{minutes(*OFFSETS[name])} as {name}" for name in names)
 
 
 THERMAL_ROWS = View(
@@ -66,7 +66,7 @@ THERMAL_MEASUREMENTS = View(
         "start_time": "Start of the flare, as this measurement has it.",
         "end_time": "End of the flare, as this measurement has it.",
         "failure": "Why the fit failed; NULL if it is sound. A table's failed values are kept.",
-        **{name: f"Minutes from `{a}` to `{b}`." for name, (a, b) in _OFFSETS.items()},
+        **{name: f"Minutes from `{a}` to `{b}`." for name, (a, b) in OFFSETS.items()},
     },
 )
 

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from flarecat_catalog import scale
+from flarecat_catalog.records.flare import ESTIMATED_END
 from flarecat_ingest.merge.positions import adopt_positions
 from flarecat_ingest.reading import fields
 
-ESTIMATED = "estimated"
 # Minima of the smoothed sunspot number, from the start of cycle 20.
 _CYCLE_STARTS = pd.to_datetime(["1964-10", "1976-03", "1986-09", "1996-08", "2008-12", "2019-12"])
 # A flare that starts later than this after a peak did not interrupt it.
@@ -116,6 +116,6 @@ def _estimate_ends(flares: pd.DataFrame, reports: pd.DataFrame) -> None:
     exports = reports.loc[reports["is_export"], "source"]
     echoed = rows["end_time_source"].isin(exports) & (rows["end_time"] == end)
     end = end[rows["end_time"].isna() | echoed]
-    flares["end_time_source"] = flares["end_time_source"].cat.add_categories(ESTIMATED)
+    flares["end_time_source"] = flares["end_time_source"].cat.add_categories(ESTIMATED_END)
     flares.loc[end.index, "end_time"] = end
-    flares.loc[end.index, "end_time_source"] = ESTIMATED
+    flares.loc[end.index, "end_time_source"] = ESTIMATED_END

@@ -295,7 +295,7 @@ def test_what_cannot_be_trained_or_loaded_is_one_clear_error(simulated_db):
     db = simulated_db
     with pytest.raises(FlarecatError, match="no model yet"):
         flarecat.forecast(db=db)
-    with pytest.raises(FlarecatError, match="at least 4 flares of each label"):
+    with pytest.raises(FlarecatError, match="at least 4 positive"):
         flarecat.train(db=db, where="not caused_spe")
     with pytest.raises(FlarecatError, match="30 are needed"):
         flarecat.train(db=db, where="caused_spe or flare_id between 4000 and 4004")
