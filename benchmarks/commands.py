@@ -80,7 +80,7 @@ def steps(mirror: Path) -> dict[str, Step]:
         "train --method": step("train", method="pruned-balanced"),
         "train": step("train"),
         "forecast": step("forecast", since="2011-01-01"),
-        "forecast --as-of": step("forecast", as_of="2017-09-10T16:30"),
+        "forecast --as-of": step("forecast", model=2, as_of="2017-09-10T16:30"),
         "replay": step("replay", model=2, **week),
         "views": ("", [], {}),
         "remove --study": ("remove_study", ["remove", "--study", 1], {"study_id": 1}),
