@@ -83,7 +83,8 @@ def reading_files(function: Callable[Options, Result]) -> Callable[Options, Resu
         for name, expected in ("rows", options.get("label")), ("extra", "flare_id"):
             file = options.get(name)
             if isinstance(file, str | PathLike) and not is_query(file):
-                frame = _with_times(read_frame(file, str(expected)), options.get("time"))
+                frame = read_frame(file) if expected is None else read_frame(file, str(expected))
+                frame = _with_times(frame, options.get("time"))
                 options[name] = GivenTable(frame, path_text(file))
         return function(*args, **options)
 

@@ -7,6 +7,7 @@ import lxml.html
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.dummy import DummyClassifier
 
 import flarecat
 
@@ -51,6 +52,8 @@ def test_latex_is_a_tabular_whose_names_stay_text(db, cli):
     best = study.leaderboard.iloc[0]
     assert tss == f"{best['tss']:.3f} [{best['tss_low']:.2f}, {best['tss_high']:.2f}]"
     assert len(others) == 5
+    assert text.splitlines()[-1].startswith(r"% \caption{Study 1: 600 rows, ")
+    assert text.endswith(r"split years. Features: x. Brackets are 95\% intervals.}" + "\n")
 
 
 def test_markdown_renders_as_a_table_whose_names_stay_text(db):
@@ -74,3 +77,10 @@ def test_the_reprs_are_short_and_names_stay_text(db):
 def test_a_table_that_the_study_lacks_says_how_to_get_it(db, cli):
     done = cli("results", "--table", "importances", "--db", db)
     assert done.exit_code == 1 and "add --importance" in done.stderr
+
+
+def test_a_method_that_misses_nothing_gets_a_caution():
+    rows = pd.DataFrame({"x": range(300), "y": np.arange(300) >= 260})
+    always = DummyClassifier(strategy="constant", constant=1)
+    study = flarecat.study(rows=rows, label="y", methods={"always": always}, repeats=2, jobs=1)
+    assert "No positive was missed by always." in study.table("markdown")

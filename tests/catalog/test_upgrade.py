@@ -192,3 +192,28 @@ def test_users_views_and_grants_survive(old, role):
             fetch(as_guest, f"select start_time from {hidden}")
     flarecat.remove_import(2, db=as_job)
     assert flarecat.status(db=as_reader).problems == []
+
+
+def test_its_imported_event_list_keeps_its_labels_until_imported_again(db):
+    flares, events = Path("flares.csv"), Path("events.csv")
+    flares.write_text("start,class\n" + "".join(f"2003-10-0{day} 09:51,X1\n" for day in (1, 3, 5)))
+    events.write_text(
+        "onset_time,flare_time,pfu\n"
+        + "".join(f"2003-10-0{day} 12:00,2003-10-0{day} 09:51,50\n" for day in (1, 5))
+    )
+    flarecat.import_files(flares, db=db, complete=True)
+    flarecat.import_files(events, db=db, complete=True)
+    alembic(db, "downgrade", "0002")
+    execute(db, "update source_files set options = null")  # 0.1.0 had no --complete.
+    Path("more.csv").write_text("start,class\n2003-11-01 09:51,M1\n")
+    flarecat.import_files("more.csv", db=db)
+
+    def state():
+        labels = column(db, "select caused_spe from flares order by start_time limit 3")
+        return labels, ["imported by 0.1.0" in each for each in flarecat.status(db=db).notices]
+
+    labels, named = state()
+    assert labels == [True, False, True] and sum(named) == 1
+    flarecat.import_files(events, db=db)
+    labels, named = state()
+    assert labels == [True, None, True] and not any(named)

@@ -91,17 +91,22 @@ class StagedModel:
         )
 
     def _own_probability(self, inputs: pd.DataFrame, target: str, last_stage: Stage) -> np.ndarray:
-        """A burst never lowers the flare stage's forecast, and the lack of one never raises it.
+        """A burst never lowers the flare stage's forecast; no burst or no CME never raises it.
 
-        The stages are fitted apart, so for about one large flare in a hundred they would.
+        The stages are fitted apart, so for a few flares they would.
         """
         probability = self._by_stage(Model.probability, inputs, target, last_stage)
-        if (radio := self.stage_of(inputs, last_stage) == "radio").any():
+        stage = self.stage_of(inputs, last_stage)
+        if (radio := stage == "radio").any():
             before = self.models[target]["flare"].probability(inputs[radio])
             answers = inputs[["type_ii", "type_iv"]].to_numpy()[radio]
             floor = np.where((answers == 0).any(axis=1), 0, before)
             ceiling = np.where((answers == 1).any(axis=1), 1, before)
             probability[radio] = probability[radio].clip(floor, ceiling)
+        if (at_cme := stage == "cme").any():
+            none = at_cme & (inputs["has_cme"].to_numpy() == 0)
+            before = self._own_probability(inputs[none], target, "radio")
+            probability[none] = np.minimum(probability[none], before)
         return probability
 
     def _by_stage(

@@ -64,7 +64,7 @@ def cells(frame: pd.DataFrame) -> Cells:
 
     def cell(row: dict, column: str) -> str:
         if column in _NAMES:
-            return " ".join("".join(c if c.isprintable() else " " for c in row[column]).split())
+            return _one_line(row[column])
         if pd.isna(row[column]):
             return ""
         if column in _WHOLE_NUMBERS:
@@ -80,12 +80,16 @@ def cells(frame: pd.DataFrame) -> Cells:
     return Cells(columns, rows, sum(column in _NAMES for column in columns))
 
 
-def formatted(frame: pd.DataFrame, format: str) -> str:
+def formatted(frame: pd.DataFrame, format: str, caption: str = "") -> str:
     """One of the frames of tables.py, in one of FORMATS. Only CSV keeps every digit."""
     if format not in FORMATS:
         raise UsageError(f"there is no format {format!r}. There are: {', '.join(FORMATS)}.")
-    if format != "csv":
-        return {"table": as_text, "markdown": as_markdown, "latex": as_latex}[format](cells(frame))
+    if format == "table":
+        return as_text(cells(frame))
+    if format == "markdown":
+        return f"{as_markdown(cells(frame))}\n{_in_markdown(_one_line(caption))}\n"
+    if format == "latex":
+        return f"{as_latex(cells(frame))}% \\caption{{{_one_line(caption).translate(_LATEX)}}}\n"
     with tempfile.TemporaryDirectory() as folder:
         export(frame, file := Path(folder, "table.csv"))
         return file.read_text(encoding="utf-8")
@@ -98,11 +102,7 @@ def as_text(table: Cells) -> str:
 
 
 def as_markdown(table: Cells) -> str:
-    def escaped(name: str) -> str:
-        # An underscore within a word, or a bracket that no bracket follows, has no meaning.
-        return re.sub(r"[\\`*|<>&$~]|(?<![^\W_])_|_(?![^\W_])|\](?=[(\[])", r"\\\g<0>", name)
-
-    heading, *rows = _padded([table.headings, *_spelled(table, escaped, str)], table.names)
+    heading, *rows = _padded([table.headings, *_spelled(table, _in_markdown, str)], table.names)
     rule = [
         "-" * len(each) if place < table.names else "-" * (len(each) - 1) + ":"
         for place, each in enumerate(heading)
@@ -127,6 +127,15 @@ def as_html(table: Cells) -> str:
 
 def paragraphs(lines: Sequence[str]) -> str:
     return "".join(f"<p>{html.escape(line)}</p>" for line in lines)
+
+
+def _one_line(text: str) -> str:
+    return " ".join("".join(c if c.isprintable() else " " for c in text).split())
+
+
+def _in_markdown(text: str) -> str:
+    # An underscore within a word, or a bracket that no bracket follows, has no meaning.
+    return re.sub(r"[\\`*|<>&$~]|(?<![^\W_])_|_(?![^\W_])|\](?=[(\[])", r"\\\g<0>", text)
 
 
 def _spelled(table: Cells, name: Callable[[str], str], number: Callable[[str], str]) -> list:

@@ -68,7 +68,10 @@ class Study:
 
         `table` is "leaderboard", "differences", "warning", "importances" or "published".
         """
-        return formats.formatted(tables.required_numbers(self, table), format)
+        features = ", ".join(self.features["feature"])
+        caption = f"{self._heading()}. Features: {features}. Brackets are 95% intervals."
+        numbers = tables.required_numbers(self, table)
+        return formats.formatted(numbers, format, " ".join([caption, *self.cautions()]))
 
     def definition(self, method: str) -> str:
         """The built-in method behind a name that was given to the study, without its parameters."""
@@ -114,6 +117,11 @@ class Study:
         used = self.population[self.population["step"] == 0]
         if (rarer := used["row_count"].min()) < FEW_POSITIVES:
             cautions.append(f"With {rarer} rows in the rarer class, the intervals are too narrow.")
+        elif len(sure := self.leaderboard.query("pod == 1")["method"]):
+            cautions.append(
+                f"No positive was missed by {', '.join(sure)}. A bootstrap cannot invent a miss, "
+                "so those intervals of TSS and POD are too narrow."
+            )
         parting = np.isclose((self.features["roc_auc"] - 0.5).abs(), 0.5, rtol=0, atol=1e-12)
         for name in self.features.loc[parting, "feature"]:
             cautions.append(f"{name} alone parts the classes. Does it give the label away?")
@@ -154,16 +162,18 @@ class Study:
         target = f", target {self.target}" * (self.target not in (None, SPE.name))
         return f"Study {self.study_id}{simulated}{target}"
 
-    def _summary(self) -> tuple[list[str], formats.Cells, list[str]]:
-        """The lines above the leaders' table, that table, and the lines below it."""
+    def _heading(self) -> str:
         used = self.population[self.population["step"] == 0].set_index("class_name")["row_count"]
-        head = (
+        return (
             f"{self.title()}: {used.sum():,} rows, {used['positive']:,} positive, "
             f"split {self.specification['split']}"
         )
+
+    def _summary(self) -> tuple[list[str], formats.Cells, list[str]]:
+        """The lines above the leaders' table, that table, and the lines below it."""
         board = tables.numbers(self, "leaderboard").drop(columns=["brier_skill", "pod", "far"])
         more = [f"and {len(board) - SHOWN} more in .leaderboard"] * (len(board) > SHOWN)
         if self.left_out_columns:
             names = textwrap.shorten(", ".join(self.left_out_columns), 200, placeholder=" ...")
             more.append(f"Columns left out: {names}. See .left_out_columns for why.")
-        return [head], formats.cells(board[:SHOWN]), [*more, *self.cautions()]
+        return [self._heading()], formats.cells(board[:SHOWN]), [*more, *self.cautions()]

@@ -45,6 +45,7 @@ class Imported:
     unlinked: int = 0
     """Its events that name a flare which the catalogue does not have."""
     dry_run: bool = False
+    with_other_files: bool = False
 
     @property
     def kinds(self) -> set[str]:
@@ -107,7 +108,8 @@ class Imported:
             f"{name} " + ", ".join(f"{count:,} now {label}" for label, count in counts.items())
             for name, counts in self.relabelled.items()
         ]
-        told.append(f"flares relabelled: {'; '.join(changes) or 'none'}")
+        by = " by all these files together" * self.with_other_files
+        told.append(f"flares relabelled{by}: {'; '.join(changes) or 'none'}")
         if self.unlinked:
             told.append(
                 f"{self.unlinked:,} events name a flare that was not found; see event_history"
@@ -180,6 +182,7 @@ def add_effects(
         each.is_population = populations.get(each.source)
         each.unlinked = unlinked.get(each.import_id, 0)
         each.relabelled, each.dry_run = relabelled, dry_run
+        each.with_other_files = len(by_id) > 1
 
 
 def _members(session: Session, kind: Kind, condition: str = "true") -> pd.DataFrame:

@@ -79,7 +79,10 @@ class _Flares:
         named = as_minutes(time)
         window = as_minutes(time - LONGEST_FLARE), as_minutes(time + DAY)
         rows = np.arange(*np.searchsorted(self.start, window, "right"))
-        start, peak, end = self.start[rows], self.peak[rows], self.end[rows]
+        start, peak = self.start[rows], self.peak[rows]
+        # A flare without an end lasts to its peak, and one with a start alone for a while.
+        end = np.fmax(self.end[rows], peak)
+        end = np.where(np.isnan(end), start + PEAK_WINDOW_MIN, end)
         named_flux = fields.flare_class(said.flare_class)[1] if said.flare_class else None
         share = self.flux[rows] / (named_flux or np.nan)
         of_class = (_OF_NAMED_CLASS[0] <= share) & (share <= _OF_NAMED_CLASS[1])

@@ -9,6 +9,7 @@ from flarecat_catalog.location import locate
 from flarecat_catalog.period import utc_now
 from flarecat_ingest import merge
 from flarecat_ingest.kinds import KINDS
+from flarecat_ingest.reading.options import Options
 from flarecat_ingest.sources import SOURCES
 from flarecat_ingest.updating.rereading import READ_AGAIN, outdated_counts
 
@@ -111,6 +112,13 @@ def _outdated(session: store.Session) -> list[str]:
         notices.append(
             f"{source}: an older reader read {count:,} of its files; {remedy} redoes that"
         )
+    latest = dict(session.rows("select address, options from imports order by import_id"))
+    for path, options in latest.items():
+        if Options.from_json(options).whole_span:
+            notices.append(
+                f"{path}: imported by 0.1.0, so it makes every other flare of its span negative; "
+                "import it again to keep only what it proves, and then `flarecat train`"
+            )
     return notices
 
 

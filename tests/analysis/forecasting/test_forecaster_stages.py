@@ -78,6 +78,15 @@ def test_no_cme_yet_is_not_no_cme(model, fresh):
     assert (model.probability(waiting.assign(**dict.fromkeys(CME, 0.0)), "spe") < not_yet).all()
 
 
+def test_no_cme_never_raises_a_forecast(model, fresh):
+    # Far below the training flares, the stages' different slopes make them cross.
+    small = without(fresh[0][:500], CME)
+    small = small.assign(flux=small["flux"] - 3, fluence=small["fluence"] - 4)
+    for flares in small, without(small, BURSTS):
+        after = model.probability(flares.assign(**dict.fromkeys(CME, 0.0)), "spe")
+        assert (after <= model.probability(flares, "spe")).all()
+
+
 def test_more_evidence_of_an_eruption_never_lowers_a_forecast(model, fresh):
     flares = without(fresh[0][:300], [*CME, *BURSTS])
     answers = [(0, 0), (0, np.nan), (np.nan, np.nan), (1, np.nan), (1, 1)]

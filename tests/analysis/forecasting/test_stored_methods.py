@@ -213,3 +213,11 @@ def test_a_downgrade_drops_the_models_that_the_older_schema_cannot_hold(simulate
     with pytest.raises(FlarecatError, match="no model yet"):
         flarecat.load_model(db=simulated_db)
     assert flarecat.status(db=simulated_db).problems == []
+
+
+def test_a_cell_that_says_none_is_no_header():
+    rows = pd.DataFrame({"plan": ["None", "gold"] * 50, "age": range(100)})
+    rows.to_csv("new.csv", index=False)
+    flarecat.train(rows=rows.assign(left=rows["age"] % 10 == 0), label="left", method="logistic")
+    from_file, from_frame = (flarecat.forecast(rows=each) for each in ("new.csv", rows))
+    assert list(from_file["probability"]) == list(from_frame["probability"])
