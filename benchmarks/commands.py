@@ -130,7 +130,9 @@ def time_views(db: str) -> dict[str, float]:
     return seconds
 
 
-def measure(mirror: Path, server: str | None) -> tuple[dict[str, str], dict[str, float]]:
+def measure(
+    mirror: Path, server: str | None, *, functions: bool
+) -> tuple[dict[str, str], dict[str, float]]:
     cells, views = {}, {}
     with catalogue(server) as by_command, catalogue(server) as by_function:
         for name, (function, words, keywords) in steps(mirror).items():
@@ -146,8 +148,9 @@ def measure(mirror: Path, server: str | None) -> tuple[dict[str, str], dict[str,
                     )
                 words[1] = keywords["flare_id"] = flare
             command = flarecat(*words, "--db", by_command)
-            inside = call(function, **keywords, db=by_function)
-            cells[name] = f"{command.seconds:.1f} / {inside.seconds:.1f} / {command.peak_mb:.0f}"
+            inside = [call(function, **keywords, db=by_function)] if functions else []
+            seconds = " / ".join(f"{cost.seconds:.1f}" for cost in (command, *inside))
+            cells[name] = f"{seconds} ({command.peak_mb:.0f})"
             print(f"{mirror.name}, {name}: {cells[name]}", file=sys.stderr)
     return cells, views
 
@@ -173,15 +176,20 @@ def main() -> None:
         default=os.environ.get("FLARECAT_TEST_POSTGRES"),
         help="URL of a server on which databases may be created",
     )
-    server = parser.parse_args().postgres
+    parser.add_argument("--all", action="store_true", help="time the functions at tenfold too")
+    options = parser.parse_args()
+    server = options.postgres
     backends = {"DuckDB": None} | ({"PostgreSQL": server} if server else {})
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         mirrors = {"real": DATA / "mirror", "tenfold": simulated_mirror(Path(folder), 10)}
         compare_start_up(mirrors["real"])
-        found = {(b, s): measure(mirrors[s], backends[b]) for b, s in product(backends, SIZES)}
+        found = {
+            (b, s): measure(mirrors[s], backends[b], functions=s == "real" or options.all)
+            for b, s in product(backends, SIZES)
+        }
 
-    print_row(["command s / function s / peak MB", *map(", ".join, found)], heading=True)
+    print_row(["command s / function s (peak MB)", *map(", ".join, found)], heading=True)
     for name in found["DuckDB", "real"][0]:
         print_row([f"`{name}`", *(cells[name] for cells, _ in found.values())])
     print()

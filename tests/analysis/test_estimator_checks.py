@@ -21,6 +21,7 @@ pytestmark = pytest.mark.filterwarnings("ignore")
 QUICK = {"n_estimators": 20, "steps": 30, "learning_rate": 0.1, "batch_size": 32}
 # Some checks' tables are too small, or too cleanly parted, for a sampler that needs neighbours.
 SAMPLER_REFUSAL = re.compile("Expected n_neighbors|belong to the majority class|No samples will be")
+FOREIGN = ("logistic", "boosting", "balanced-forest")
 OWN_CUT = {"check_classifiers_train": "predict cuts at a fitted threshold, not at 0.5"}
 EXPECTED_FAILURES = {
     "climatology": {"check_classifiers_train": "a reference need not be accurate"},
@@ -37,15 +38,17 @@ def run_checks(estimator, expected=None):
     assert len(results) > 40 and not failed
 
 
-@pytest.mark.parametrize("name", [*(n for n in LEARNERS if not LEARNERS[n].inputs), *SAMPLERS])
+# Other libraries check their own classes, and the forecaster takes only named inputs.
+OURS = [n for n in LEARNERS if not LEARNERS[n].inputs and n not in FOREIGN]
+
+
+@pytest.mark.parametrize("name", [*OURS, *SAMPLERS])
 def test_every_method_passes(name):
     if name == "network" and not find_spec("torch"):
         unavailable("needs the `nn` extra")
     estimator = make_method(name)
     if isinstance(estimator, Pipeline):  # It fits its steps in place, which the checks forbid.
         estimator = estimator[-1]
-    if not type(estimator).__module__.startswith("flarecat"):
-        pytest.skip("its own library checks it")
     quick = {
         key: QUICK[last]
         for key in estimator.get_params()

@@ -54,7 +54,7 @@ def fit(method, frame, label, **options):
 
 def study_fit(method, frame, label, **options):
     zeros = np.zeros(len(label), int)
-    experiment = Experiment(label, zeros > 0, zeros, np.ones((1, 1)), 0, True, **options)
+    experiment = Experiment(label, zeros, np.ones((1, 1)), 0, True, **options)
     return experiment.fit(resolve_methods(method)[0], frame, random_splits(label, 1, 0)[0])
 
 
