@@ -37,14 +37,8 @@ def write_table(relation: duckdb.DuckDBPyRelation, path: Path, format: str) -> N
 
 def _column(name: str, result: np.ndarray, format: str) -> MaskedColumn:
     unknown, values = np.ma.getmaskarray(result), np.ma.getdata(result)
-    if values.dtype.kind == "M":
-        whole = (values == values.astype("datetime64[s]"))[~unknown].all()
-        values = np.datetime_as_string(values, "s" if whole else "us")
     if values.dtype.kind not in "bifu":
-        values = np.array(np.where(unknown, "", values).tolist(), str)
-        if format == "fits":  # It holds ASCII only.
-            values = np.char.encode(values, "ascii", "backslashreplace")
-        return MaskedColumn(values, name, unknown, fill_value="")
+        return MaskedColumn(_text(values, unknown, format), name, unknown, fill_value="")
     if format == "fits" and values.dtype.kind == "b" and unknown.any():
         values = values.astype(np.int16)  # Astropy would write an unknown label as false.
     if values.dtype == np.int8:  # FITS has no such type.
@@ -52,3 +46,16 @@ def _column(name: str, result: np.ndarray, format: str) -> MaskedColumn:
     null = np.iinfo(values.dtype).min if values.dtype.kind == "i" else None
     unit = next((unit for end, unit in _UNITS.items() if re.search(f"{end}$", name)), None)
     return MaskedColumn(values, name, unknown, fill_value=null, unit=unit)
+
+
+def _text(values: np.ndarray, unknown: np.ndarray, format: str) -> np.ndarray:
+    """Strings no wider than they need be; for FITS, which holds only ASCII, bytes."""
+    kind = "S" if format == "fits" else "U"
+    if values.dtype.kind == "M":
+        whole = (values == values.astype("datetime64[s]"))[~unknown].all()
+        times = values.astype(f"datetime64[{'s' if whole else 'us'}]")
+        return np.where(unknown, np.array("", kind), times.astype(f"{kind}{19 if whole else 26}"))
+    cells = list(map(str, np.where(unknown, "", values).tolist()))
+    if format == "fits":
+        return np.array([cell.encode("ascii", "backslashreplace") for cell in cells], kind)
+    return np.array(cells, kind)
