@@ -3,8 +3,10 @@
 The same average is what training maximises, so a gap never has a coefficient of its own.
 """
 
+from copy import copy
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -30,6 +32,8 @@ _NEAR_INTERCEPT_WIDTH = 3.0
 # Quadrature over the visible disc.
 _DISC, _DISC_WEIGHTS = np.polynomial.legendre.leggauss(5)
 _NEVER_SURE = 1e-12
+# So few flares' arrays stay in the processor's cache.
+_FLARES_IN_A_BLOCK = 2048
 
 
 @dataclass(frozen=True)
@@ -76,8 +80,8 @@ class Model:
         return Model(self.distribution, coefficients, covariance, self.evidence)
 
     def probability(self, inputs: pd.DataFrame) -> np.ndarray:
-        flares = self._flares(inputs)
-        return flares.probability(flares.possible_probabilities(self._beta))
+        blocks, beta = self._flares(inputs).blocks(), self._beta
+        return np.concatenate([b.probability(b.possible_probabilities(beta)) for b in blocks])
 
     def uncertainty(self, inputs: pd.DataFrame) -> np.ndarray:
         """The probability's standard deviation over the gaps and the coefficients' errors."""
@@ -141,6 +145,16 @@ class _Flares:
         self.pattern = pattern[cases.flare]
         self.covariances = np.pad(covariances, [(0, 0), (0, len(others)), (0, len(others))])
 
+    def blocks(self) -> list[Self]:
+        flare, weight = self.cases.flare, self.cases.weight
+        firsts = np.arange(_FLARES_IN_A_BLOCK, flare.max(initial=0), _FLARES_IN_A_BLOCK)
+        blocks = []
+        for a, b in pairwise([0, *np.searchsorted(flare, firsts), len(flare)]):
+            blocks.append(block := copy(self))
+            block.cases = Cases(flare[a:b], weight[a:b], {})
+            block.terms, block.pattern = self.terms[a:b], self.pattern[a:b]
+        return blocks
+
     def possible_probabilities(self, beta: np.ndarray) -> np.ndarray:
         """Each case's probability at each node of the normal inputs' summed effect."""
         log_odds = (self.terms @ beta)[:, None] + np.outer(self._spread(beta), DEVIATES)[
@@ -173,10 +187,13 @@ def _most_probable(
     from scipy import optimize  # Forecasting does without this import.
 
     label, precision = label.astype(float), np.diag(width**-2.0)
+    blocks = flares.blocks()
 
     @lru_cache(maxsize=1)  # The loss and the information are asked for at the same points.
     def evaluate(*beta: float) -> tuple[np.ndarray, np.ndarray]:
-        return flares.probability_and_slopes(np.array(beta))
+        parts = (block.probability_and_slopes(np.array(beta)) for block in blocks)
+        p, slopes = map(np.concatenate, zip(*parts, strict=True))
+        return p, slopes
 
     def loss(beta: np.ndarray) -> tuple[float, np.ndarray]:
         p, slopes = evaluate(*beta)
