@@ -9,6 +9,8 @@ _OUTCOME = "case f.target {} end".format(
 )
 _TRAINED = "select distinct model_id, current_id from model_flares join flare_ids using (flare_id)"
 
+# Every forecast has its thresholds. With an inner join to them, PostgreSQL would expect one row
+# and then loop over all the training flares for each forecast.
 FORECASTS = View(
     "forecasts",
     "One model's latest forecast for one flare and target, beside its first. Ids are today's.",
@@ -43,7 +45,8 @@ FORECASTS = View(
         )
     ) f
     join models m on m.model_id = f.model_id
-    join model_thresholds t on t.model_id = f.model_id and t.target = f.target and t.stage = f.stage
+    left join model_thresholds t
+        on t.model_id = f.model_id and t.target = f.target and t.stage = f.stage
     left join ({_TRAINED}) trained
         on trained.model_id = f.model_id and trained.current_id = f.current_id
     left join adopted_flares a on a.flare_id = f.current_id
@@ -96,7 +99,7 @@ VERIFICATION = View(
                 order by model_id, target, stage, current_id, forecast_id
             ) f
             join models m on m.model_id = f.model_id
-            join model_thresholds t
+            left join model_thresholds t
                 on t.model_id = f.model_id and t.target = f.target and t.stage = f.stage
             left join ({_TRAINED}) trained
                 on trained.model_id = f.model_id and trained.current_id = f.current_id
