@@ -1,5 +1,6 @@
 """`ingest` against a plain pandas script, with nothing new, and at ten times the size."""
 
+import argparse
 import tempfile
 from pathlib import Path
 from statistics import median_low
@@ -9,7 +10,6 @@ from flarecat_ingest.simulation.publishers import write_mirror
 from flarecat_ingest.simulation.sun import simulate_flares
 
 REAL_FLARES = 81_000
-RUNS = 3
 
 
 def simulated_mirror(folder: Path, times: int) -> Path:
@@ -21,6 +21,9 @@ def simulated_mirror(folder: Path, times: int) -> Path:
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--runs", type=int, default=3, help="the median counts")
+    runs = parser.parse_args().runs
     with tempfile.TemporaryDirectory() as name:
         folder, real = Path(name), DATA / "mirror"
         db = folder / "catalogue"
@@ -31,11 +34,11 @@ def main() -> None:
 
         def median_ingest(mirror: Path) -> Cost:
             words = "flarecat", "ingest", "--mirror", mirror, "--db"
-            return median_low(afresh(*words) for _ in range(RUNS))
+            return median_low(afresh(*words) for _ in range(runs))
 
-        script = median_low(afresh("benchmarks.pandas_load", real) for _ in range(RUNS))
+        script = median_low(afresh("benchmarks.pandas_load", real) for _ in range(runs))
         first = median_ingest(real)
-        again = median_low(flarecat("ingest", "--mirror", real, "--db", db) for _ in range(RUNS))
+        again = median_low(flarecat("ingest", "--mirror", real, "--db", db) for _ in range(runs))
         small, large = (median_ingest(simulated_mirror(folder, times)) for times in (1, 10))
 
     print_row(["work", "seconds", "peak MB", "ratio"], heading=True)
