@@ -117,14 +117,14 @@ class Study:
         used = self.population[self.population["step"] == 0]
         if (rarer := used["row_count"].min()) < FEW_POSITIVES:
             cautions.append(f"With {rarer} rows in the rarer class, the intervals are too narrow.")
-        elif len(sure := self.leaderboard.query("pod == 1")["method"]):
+        parting = np.isclose((self.features["roc_auc"] - 0.5).abs(), 0.5, rtol=0, atol=1e-12)
+        for name in self.features.loc[parting, "feature"]:
+            cautions.append(f"{name} alone parts the classes. Does it give the label away?")
+        if rarer >= FEW_POSITIVES and len(sure := self.leaderboard.query("pod == 1")["method"]):
             cautions.append(
                 f"No positive was missed by {', '.join(sure)}. A bootstrap cannot invent a miss, "
                 "so those intervals of TSS and POD are too narrow."
             )
-        parting = np.isclose((self.features["roc_auc"] - 0.5).abs(), 0.5, rtol=0, atol=1e-12)
-        for name in self.features.loc[parting, "feature"]:
-            cautions.append(f"{name} alone parts the classes. Does it give the label away?")
         for method, failed in self.failures.groupby("method"):
             first = failed.iloc[0]
             cautions.append(
