@@ -5,14 +5,11 @@ import os
 import sys
 import tempfile
 import time
-import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import product
 from pathlib import Path
 
 from benchmarks.ingest import simulated_mirror
-from benchmarks.measuring import DATA, ONE_MINUTE, Cost, flarecat, print_row, python
+from benchmarks.measuring import DATA, ONE_MINUTE, Cost, catalogue, flarecat, print_row, python
 from flarecat_catalog import store
 from flarecat_catalog.views import VIEWS
 
@@ -100,22 +97,6 @@ def call(function: str, **keywords: object) -> Cost:
         f"function(**{plain!r}); print(time.perf_counter() - began)",
     )
     return cost._replace(seconds=float(cost.stdout))
-
-
-@contextmanager
-def catalogue(server: str | None) -> Iterator[str]:
-    name = f"flarecat_benchmark_{uuid.uuid4().hex}"
-    if server is None:
-        yield f"{name}.duckdb"
-        return
-    import psycopg
-
-    with psycopg.connect(server, autocommit=True) as admin:
-        admin.execute(f"create database {name}")
-        try:
-            yield f"{server.rpartition('/')[0]}/{name}"
-        finally:
-            admin.execute(f"drop database {name} with (force)")
 
 
 def time_views(db: str) -> dict[str, float]:

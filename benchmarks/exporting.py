@@ -5,9 +5,8 @@ import os
 import tempfile
 from pathlib import Path
 
-from benchmarks.commands import catalogue
 from benchmarks.ingest import simulated_mirror
-from benchmarks.measuring import DATA, Cost, flarecat, print_row, python
+from benchmarks.measuring import DATA, Cost, catalogue, flarecat, print_row, python
 
 FLARES = "select * from flares"
 # As a script would do it: the rows in memory, then Astropy's writer.

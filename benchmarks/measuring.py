@@ -5,8 +5,9 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterable
-from contextlib import suppress
+import uuid
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -58,6 +59,25 @@ def flarecat(*words: object, path: Path | None = None) -> Cost:
     return python("-m", "flarecat", *words, path=path)
 
 
+@contextmanager
+def catalogue(server: str | None) -> Iterator[str]:
+    """A place for a new catalogue: a file in this folder, or a database that is dropped after."""
+    name = f"flarecat_benchmark_{uuid.uuid4().hex}"
+    if server is None:
+        yield f"{name}.duckdb"
+        return
+    import psycopg
+
+    with psycopg.connect(server, autocommit=True) as admin:
+        admin.execute(f"create database {name}")
+        try:
+            yield f"{server.rpartition('/')[0]}/{name}"
+        finally:
+            admin.execute(f"drop database {name} with (force)")
+
+
 def print_row(cells: Iterable[object], *, heading: bool = False) -> None:
     cells = list(map(str, cells))
-    print(f"| {' | '.join(cells)} |" + f"\n{'|---' * len(cells)}|" * heading, flush=True)
+    print(f"| {' | '.join(cells)} |", flush=True)
+    if heading:
+        print(f"{'|---' * len(cells)}|")

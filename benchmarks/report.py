@@ -6,9 +6,8 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
-from benchmarks.commands import catalogue
 from benchmarks.ingest import simulated_mirror
-from benchmarks.measuring import DATA, flarecat, print_row
+from benchmarks.measuring import DATA, catalogue, flarecat, print_row
 
 
 def compare(name: str, mirror: Path, server: str | None, released: Path, rounds: int) -> None:
