@@ -2,7 +2,7 @@
 
 import logging
 import re
-from typing import Any
+from typing import Annotated, Any
 
 import typer
 from typer.core import TyperGroup
@@ -49,8 +49,20 @@ app = typer.Typer(
 )
 
 
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        print(f"flarecat {version('flarecat')}")
+        raise typer.Exit
+
+
 @app.callback()
-def _show_messages() -> None:
+def _show_messages(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
     log.handlers = [logging.StreamHandler()]
     log.setLevel(logging.INFO)
 

@@ -1,7 +1,9 @@
+import re
 import subprocess
 import sys
 
 import flarecat
+from tests.conftest import ROOT
 
 
 def test_every_public_name_loads_and_none_before_it_is_used():
@@ -31,3 +33,8 @@ def test_reading_a_study_imports_no_fitting_library():
     code = f"import sys, flarecat; {reading}; print(*sys.modules)"
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, check=True, text=True)
     assert not {"numba", "scipy.stats", "sklearn"} & set(done.stdout.split())
+
+
+def test_the_version_is_the_changelogs_first(cli):
+    [latest, *_] = re.findall(r"^## (\S+)", (ROOT / "CHANGELOG.md").read_text(), re.MULTILINE)
+    assert cli("--version").stdout == f"flarecat {latest}\n"
