@@ -2,6 +2,7 @@
 
 import argparse
 import os
+import shutil
 import sys
 import tempfile
 import time
@@ -15,6 +16,7 @@ from flarecat_catalog.views import VIEWS
 
 QUERY = "select goes_class, count(*) from spe_flares group by 1"
 CORRECTION = "select start_time, 'N15W60' as position from spe_flares order by 1 limit 1"
+TYPED_FLARE = "--class X2 --start 2017-09-11T10:02 --peak 10:21 --position N15W50 --tmax 22"
 SIZES = ("real", "tenfold")
 
 
@@ -37,6 +39,7 @@ def steps(mirror: Path) -> dict[str, Step]:
     """By name, in the order they are run: the function, the command's words, and the keywords."""
     response = next(DATA.rglob("goes_chianti_response_latest.fits"))
     positions = DATA / "samples/flares/hek_positions_2003_2021.csv"
+    temperatures = DATA / "samples/flares/peak_temperatures_1997_2016.csv"
     fits = next(DATA.rglob("go1520110607.fits"))
     large = "peak_flux_wm2 >= 1e-5"
     mine = "select flare_id, peak_flux_wm2 * duration_min as mine from flares"
@@ -67,6 +70,12 @@ def steps(mirror: Path) -> dict[str, Step]:
         "study": step("study", repeats=1),
         "results": step("results"),
         "report": step("report"),
+        "study --again": step("study", again=1),
+        "export --study": (
+            "export_package",
+            ["export", "by_command", "--study", 1],
+            {"folder": "by_function", "study": 1},
+        ),
         "study --extra --target": step(
             "study", extra=mine, target="100mev", methods="balanced", repeats=1
         ),
@@ -77,11 +86,14 @@ def steps(mirror: Path) -> dict[str, Step]:
         "train": step("train"),
         "forecast": step("forecast", since="2011-01-01"),
         "forecast --as-of": step("forecast", model=2, as_of="2017-09-10T16:30"),
+        "forecast --class --tmax": ("", ["forecast", *TYPED_FLARE.split()], {}),
         "replay": step("replay", model=2, **week),
         "outlook --as-of": step("outlook", model=2, as_of="2017-09-10T16:30"),
         "outlook --since": step("outlook", model=2, since="2011-01-01", until="2020-12-31"),
+        "import, temperatures": ("import_files", ["import", temperatures], {"files": temperatures}),
         "views": ("", [], {}),
         "remove --study": ("remove_study", ["remove", "--study", 1], {"study_id": 1}),
+        "remove --model": ("remove_model", ["remove", "--model", 1], {"model_id": 1}),
         "remove --import": ("remove_import", ["remove", "--import", 1], {"import_id": 1}),
     }
 
@@ -116,6 +128,8 @@ def measure(
     mirror: Path, server: str | None, *, functions: bool
 ) -> tuple[dict[str, str], dict[str, float]]:
     cells, views = {}, {}
+    for package in "by_command", "by_function":
+        shutil.rmtree(package, ignore_errors=True)
     with catalogue(server) as by_command, catalogue(server) as by_function:
         for name, (function, words, keywords) in steps(mirror).items():
             if name == "views":
@@ -130,7 +144,7 @@ def measure(
                     )
                 words[1] = keywords["flare_id"] = flare
             command = flarecat(*words, "--db", by_command)
-            inside = [call(function, **keywords, db=by_function)] if functions else []
+            inside = [call(function, **keywords, db=by_function)] if functions and function else []
             seconds = " / ".join(f"{cost.seconds:.1f}" for cost in (command, *inside))
             cells[name] = f"{seconds} ({command.peak_mb:.0f})"
             print(f"{mirror.name}, {name}: {cells[name]}", file=sys.stderr)
