@@ -132,9 +132,9 @@ class PostgresSession(Session):
                 csv.write_csv(batch, text, csv.WriteOptions(include_header=False))
                 copy.write(text.getbuffer())
         # Statistics that lack these rows would have the next join take them pair by pair.
-        # But a table of millions takes long to analyse, and a few more rows change nothing there.
+        # But a large table takes long to analyse, and a few more rows change nothing there.
         known = self.value("select reltuples from pg_class where oid = to_regclass($1)", table)
-        if known < 1_000_000 or len(frame) > known / 10:
+        if len(frame) > known / 100:
             self.execute(f"analyze {table}")
 
 

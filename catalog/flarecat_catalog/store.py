@@ -17,7 +17,7 @@ from flarecat_catalog.session import Session
 __all__ = ["Database", "Session", "exists", "reading", "stored_revision", "trial", "writing"]
 
 # Oldest first. Listed here so that opening a catalogue need not import Alembic.
-REVISIONS = tuple(f"{number:04d}" for number in range(1, 15))
+REVISIONS = tuple(f"{number:04d}" for number in range(1, 16))
 
 
 @contextmanager

@@ -14,7 +14,7 @@ from flarecat_catalog import store
 from flarecat_catalog.info import read_info
 from flarecat_catalog.period import utc_now
 from flarecat_catalog.schema import Base
-from flarecat_catalog.views.checksums import CONTENT, _cell
+from flarecat_catalog.views.checksums import CONTENT, _as_integer
 from tests.catalog.old_catalogues import upgrade
 from tests.eruption_lists import cdaw_list, faint_cmes
 from tests.lists import SRAG_HEADER, ngdc_row, srag_row
@@ -50,7 +50,10 @@ CHANGES = [
     "update watched_spans set end_time = end_time - interval '1 day'",
     "insert into flux_months values ('1999-01-01', 'a')",
     "insert into daily_forecast_records (record_id, file_id, line, row_hash, raw, start_time, "
-    "day_1_probability) values (1, 1, 1, '', '', '2005-01-01', 0.01)",
+    "day_1_probability) values (1, 1, 1, '', '', '2005-01-01', 0.25), "
+    "(2, 1, 2, '', '', '2005-01-02', 0.75)",
+    "update daily_forecast_records set day_1_probability = 1 - day_1_probability",  # They swap.
+    "update daily_forecast_records set day_2_probability = 0",
 ]
 
 
@@ -97,8 +100,9 @@ def test_no_table_or_column_is_forgotten_or_taken_for_another_type(db):
             left_out = [name for name in types if name not in counted]
             assert not [name for name in left_out if not NO_CONTENT_COLUMNS.fullmatch(name)], table
             for name in set(listed.split()) - {"flare_id"}:
-                assert ("epoch" in _cell(name)) == (types[name] == "TIMESTAMP"), name
-                assert ("ln(" in _cell(name)) == (types[name] in ("DOUBLE", "FLOAT")), name
+                sql = _as_integer(f"t.{name}") or ""
+                assert ("epoch" in sql) == (types[name] == "TIMESTAMP"), name
+                assert ("ln(" in sql) == (types[name] in ("DOUBLE", "FLOAT")), name
 
 
 def test_both_backends_spell_every_number_alike_and_tell_them_apart(db):
@@ -106,7 +110,7 @@ def test_both_backends_spell_every_number_alike_and_tell_them_apart(db):
     wide = random.uniform(-1, 1, 2000) * 10.0 ** random.integers(-300, 300, 2000)
     edges = [0, 1, 0.5, 1e15, 1e23, 1 + 1e-9, 5e-324, np.inf, -np.inf, *(2.0**n for n in (9, 99))]
     numbers = pd.DataFrame({"x_deg": [*wide, *edges]})
-    query = f"select {_cell('x_deg')} as text from numbers t order by x_deg"
+    query = f"select {_as_integer('t.x_deg')} as text from numbers t order by x_deg"
     here, plain = (flarecat.sql(query, db=place, numbers=numbers)["text"] for place in (db, None))
     assert list(here) == list(plain) and here.is_unique
 

@@ -1,5 +1,7 @@
 """Checksums of the content. They are views, so they are computed when asked for and never stale."""
 
+from zlib import crc32
+
 from flarecat_catalog.targets import TARGETS
 from flarecat_catalog.units import unit_of
 from flarecat_catalog.views.base import View
@@ -48,28 +50,25 @@ CONTENT = {
 }
 
 
-def _cell(column: str, table: str = "t") -> str:
-    """SQL for a cell as text that is the same on both backends. Its name tells its type."""
-    cell = f"{table}.{column}"
-    if column == "flare_id":
-        return ", '|', ".join(_cell(n, "f") for n in ("start_time", "peak_time", "peak_flux_wm2"))
+_FLARE_KEY = "start_time", "peak_time", "peak_flux_wm2"
+_PRIME = 2**31 - 1
+
+
+def _as_integer(cell: str) -> str | None:
+    """SQL for a time or a number as an integer that is the same on both backends.
+
+    None for any other cell. A cell's name tells its type.
+    """
+    column = cell.partition(".")[2]
     if column.endswith(("time", "_at", "_until")):
         return f"cast(date_part('epoch', {cell}) * 1000000 as bigint)"
-    if unit_of(column) or column.endswith("probability"):
-        return _number(f"cast({cell} as double precision)")
-    return f"cast({cell} as text)"
-
-
-def _number(value: str) -> str:
-    """The backends print doubles differently, so this prints a mantissa and a power of two.
-
-    Its 32 bits are nine digits. Beyond those, computed values differ from machine to machine.
-    """
-    power = f"floor(ln(abs({value})) * 1.44 + 0.5)"
-    return f"""case when {value} = 0 then '0' when abs({value}) < 'infinity' then
-        cast(floor({value} / power(2, {power}) * 4294967296 + 0.5) as bigint)
-        || ('p' || cast({power} as integer))
-        else lower(left(cast({value} as text), 3)) end"""
+    if column in ("active_region", "row_number"):
+        return f"cast({cell} as bigint)"
+    if not (unit_of(column) or column.endswith("probability")):
+        return None
+    # The logarithm keeps nine digits. Beyond those, computed values differ between machines.
+    size = f"least(abs(cast({cell} as double precision)), 1e308) + 5e-324"
+    return f"cast(sign({cell}) * (1000 + ln({size})) * 1e9 as bigint)"
 
 
 def _sha256_of_all(text: str) -> str:
@@ -79,14 +78,36 @@ def _sha256_of_all(text: str) -> str:
 
 
 def _checksum_of(table: str, columns: list[str]) -> str:
-    cells = ", '|', ".join(map(_cell, columns))
-    flare = "left join adopted_flares f on f.flare_id = t.flare_id" if "flare_id" in columns else ""
-    current = "where superseded_by is null" if table.endswith("_records") else ""
-    # The offset keeps PostgreSQL from computing each hash once more to sort by it.
+    """Printing and hashing each row is slow, so rows with the same texts are summed first.
+
+    A row's numbers become one remainder, and each group sums the squares of its remainders. Unlike
+    a plain sum, that changes when two rows swap a value.
+    """
+    cells = [f"t.{column}" for column in columns if column != "flare_id"]
+    rows = f"{table} t"
+    if "flare_id" in columns:
+        cells += [f"f.{column}" for column in _FLARE_KEY]
+        rows += " left join adopted_flares f using (flare_id)"
+    if table.endswith("_records"):
+        rows += " where superseded_by is null"
+    texts = [cell for cell in cells if not _as_integer(cell)]
+    terms = [
+        f"coalesce({number} % {_PRIME}, -1) * {crc32(cell.encode()) // 64}"
+        for cell in cells
+        if (number := _as_integer(cell))
+    ]
+    remainder = f"cast(({' + '.join(terms) or 0}) % {_PRIME} as bigint) as remainder"
+    shown = (f"cast({text} as text)" for text in [*texts, "count(*)", "sum(remainder * remainder)"])
+    joined = ", '|', ".join(shown)
+    # The offsets keep PostgreSQL from computing a value anew wherever it is used.
     return f"""
-    select cast('{table}' as varchar) as part, count(*) as row_count,
-        {_sha256_of_all("row_md5")} as sha256
-    from (select md5(concat({cells})) as row_md5 from {table} t {flare} {current} offset 0) hashed
+    select cast('{table}' as varchar) as part, cast(coalesce(sum(n), 0) as bigint) as row_count,
+        {_sha256_of_all("group_md5")} as sha256
+    from (
+        select count(*) as n, md5(concat({joined})) as group_md5
+        from (select {"".join(f"{text}, " for text in texts)}{remainder} from {rows} offset 0) t
+        group by ({", ".join(texts)}) offset 0
+    ) hashed
     """
 
 

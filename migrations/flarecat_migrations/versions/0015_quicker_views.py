@@ -1,0 +1,12 @@
+"""Quicker views, which migrating remakes."""
+
+revision = "0015"
+down_revision = "0014"
+
+
+def upgrade() -> None:
+    pass
+
+
+def downgrade() -> None:
+    pass
