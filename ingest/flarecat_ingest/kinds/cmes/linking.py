@@ -62,22 +62,21 @@ def link_cmes(
     seen, direction = minutes(cmes["start_time"]), floats(cmes["direction_deg"])
     speed = np.nan_to_num(floats(cmes["speed_kms"]), nan=_UNKNOWN_SPEED_KMS).clip(_SLOWEST_KMS)
     width = np.nan_to_num(floats(cmes["width_deg"]), nan=_USUAL_WIDTH_DEG)
+    far_side = np.abs(floats(cmes["longitude_deg"])) > _FAR_SIDE_DEG
+    favour = np.where(np.isin(flares.flare_id, ids_with_type_ii), _TYPE_II_FACTOR, 1)
     by_start = np.argsort(flares.start, stable=True)
     in_order = flares.take(by_start)
-    pairs = []
+    parent, chance = np.empty(len(cmes), np.intp), np.empty(len(cmes))
     for rows in np.array_split(np.arange(len(cmes)), 1 + len(cmes) // _CMES_AT_ONCE):
         i, j, odds = _odds(seen[rows], speed[rows], width[rows], direction[rows], in_order)
-        pairs.append((rows[i], by_start[j], odds))
-    i, j, odds = map(np.concatenate, zip(*pairs, strict=True))
-
-    far_side = np.abs(floats(cmes["longitude_deg"])) > _FAR_SIDE_DEG
-    fits = (odds >= _LEAST_ODDS) & ~far_side[i]
-    favoured = odds * np.where(np.isin(flares.flare_id[j], ids_with_type_ii), _TYPE_II_FACTOR, 1)
-    parent = flares.best(i[fits], j[fits], favoured[fits], len(cmes))
-    chosen = j == parent[i]
-    own = np.bincount(i, odds * chosen, len(cmes))
-    of_all = np.bincount(i, odds * (chosen | flares.in_population[j]), len(cmes))
-    return parent, np.where(parent < 0, np.nan, own / (1 + of_all))
+        j = by_start[j]
+        fits = (odds >= _LEAST_ODDS) & ~far_side[rows][i]
+        parent[rows] = flares.best(i[fits], j[fits], (odds * favour[j])[fits], len(rows))
+        chosen = j == parent[rows][i]
+        own = np.bincount(i, odds * chosen, len(rows))
+        of_all = np.bincount(i, odds * (chosen | flares.in_population[j]), len(rows))
+        chance[rows] = own / (1 + of_all)
+    return parent, np.where(parent < 0, np.nan, chance)
 
 
 def _odds(
