@@ -3,10 +3,10 @@
 import math
 import re
 from collections.abc import Iterable
-from functools import lru_cache
 
 from flarecat_catalog.errors import FlarecatError
 from flarecat_catalog.scale import CLASS_FLOORS_WM2
+from flarecat_ingest.reading.caching import cached
 
 MISSING = frozenset(
     {"", "#n/a", "n/a", "na", "nan", "nat", "none", "null", "unk", "unknown"}
@@ -73,7 +73,7 @@ def flag(text: str) -> bool:
     return text.lower() in _TRUE
 
 
-@lru_cache(maxsize=1 << 12)
+@cached
 def flare_class(text: str) -> tuple[str, float | None]:
     """A class in its usual spelling, and its flux. `C` and `C0` give no flux."""
     match = _CLASS.fullmatch(text.upper())
@@ -86,14 +86,14 @@ def flare_class(text: str) -> tuple[str, float | None]:
     return f"{letter}{size}", float(f"{size * CLASS_FLOORS_WM2[letter]:.6g}")
 
 
-@lru_cache(maxsize=256)
+@cached
 def satellite(text: str) -> int | None:
     """The number in `G15`, `GO8` or `GOES-16`; None for anything that is not a numbered GOES."""
     match = re.match(r"(?:G(?:O|OES)?[- ]?)?(\d\d?)(?!\d)", text.upper())
     return (int(match[1]) or None) if match else None
 
 
-@lru_cache(maxsize=256)
+@cached
 def region(year: int, text: str) -> int | None:
     """A NOAA region number. Most lists dropped the leading 1 when it passed 9999 in June 2002."""
     if _WITH_EXPONENT.fullmatch(text.upper()) and float(text).is_integer():  # As NumPy saves it.
@@ -111,7 +111,7 @@ def could_be_region(text: str) -> bool:
     return _REGION.fullmatch(text) is not None
 
 
-@lru_cache(maxsize=1 << 12)
+@cached
 def fluence(text: str) -> float | None:
     """A fluence as NOAA prints it, `9.3E-04` or `1.8E00`."""
     if not _WITH_EXPONENT.fullmatch(text):

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta, tzinfo
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import product
 
 from dateutil import parser
 
 from flarecat_catalog.errors import FlarecatError, UsageError
+from flarecat_ingest.reading.caching import cached
 
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 EARLIEST_YEAR, LATEST_YEAR = 1940, 2200
@@ -186,7 +187,7 @@ def is_clock(text: str) -> bool:
     return len(text) <= 20 and _CLOCK.fullmatch(text) is not None
 
 
-@lru_cache(maxsize=1 << 13)
+@cached
 def clock(text: str) -> timedelta:
     """Time since midnight, from `0750` or `7:50:12`. Hours past 23 run into the next day."""
     match = _CLOCK.fullmatch(text)

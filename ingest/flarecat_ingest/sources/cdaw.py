@@ -2,10 +2,10 @@
 
 import re
 from datetime import datetime, timedelta
-from functools import lru_cache
 
 from flarecat_catalog.errors import FlarecatError
 from flarecat_catalog.records.cme import Cme
+from flarecat_ingest.reading.caching import cached
 from flarecat_ingest.reading.records import Parsed, parse_rows
 from flarecat_ingest.sources.base import Source, TextLayout, Traits, whole_list
 
@@ -48,7 +48,7 @@ def _cme(line: str) -> Cme:
     )
 
 
-@lru_cache(maxsize=1 << 14)
+@cached
 def _number(cell: str, least: float, most: float) -> float | None:
     """Dashes or stars alone are a missing value. A star after a number marks it as uncertain."""
     if not cell.strip("-*"):

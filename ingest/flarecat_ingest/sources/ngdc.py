@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator
 from datetime import datetime
-from functools import lru_cache, partial
+from functools import partial
 
 from flarecat_catalog import positions
 from flarecat_catalog.errors import FlarecatError
 from flarecat_catalog.records.flare import Flare
 from flarecat_ingest.fetching.download import FOREVER, Downloader
 from flarecat_ingest.reading import fields, times
+from flarecat_ingest.reading.caching import cached
 from flarecat_ingest.reading.records import Notes, Parsed, parse_rows, required
 from flarecat_ingest.sources import credits
 from flarecat_ingest.sources.base import Part, Source, TextLayout, Traits, year_span
@@ -75,14 +76,14 @@ def _four_digit_clock(start: datetime, text: str) -> datetime:
     return times.clock_after(start, text)
 
 
-@lru_cache(maxsize=64)
+@cached
 def _day(text: str) -> datetime:
     if not re.fullmatch(r"\d{6}", text):
         raise ValueError("not YYMMDD")
     return datetime(times.full_year(int(text[:2])), int(text[2:4]), int(text[4:]))
 
 
-@lru_cache(maxsize=1024)
+@cached
 def _class(text: str) -> tuple[str, float | None]:
     """After the letter come tens, units and tenths; a lone first digit is units."""
     letter, size = text[0], text[1:]

@@ -1,8 +1,8 @@
 """Store parsed files: new records are added, revised ones superseded, and none is overwritten."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime
+from itertools import islice, repeat
 from typing import Any
 
 import duckdb
@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from flarecat_catalog.records import Record, fields_of
 from flarecat_catalog.session import Session
-from flarecat_ingest.kinds import KINDS, Kind
+from flarecat_ingest.kinds import KIND_OF, KINDS, Kind
 from flarecat_ingest.merge import EVERYTHING
 from flarecat_ingest.storing.files import Outcome, ReadFile, row_checksum
 from flarecat_ingest.storing.flux import store_flux
@@ -25,22 +25,25 @@ _ARROW_TYPES = {
     str: pa.string(),
 }
 _DESCRIBED = "file_id import_id source layout reader_version part address sha256 options read_at"
+_RECORDS_AT_ONCE = 8192
 
 # A record, its file's id, its line and its raw text.
 _Placed = tuple[Record, int, int, str]
+_PLACE = pa.schema({"file_id": pa.int64(), "line": pa.int64(), "raw": pa.string()})
 
 
 def store_files(
-    session: Session, run_id: int, files: Sequence[ReadFile], outcomes: dict[str, Outcome]
+    session: Session,
+    run_id: int,
+    files: Sequence[ReadFile],
+    outcomes: dict[str, Outcome],
+    free_records: bool,
 ) -> datetime | None:
     """Returns the earliest time that the files change, if they change any."""
-    placed: dict[type, list[_Placed]] = defaultdict(list)
     for file, file_id in zip(files, session.new_ids("file", len(files)), strict=True):
-        file.file_id, parsed = file_id, file.parsed
+        file.file_id = file_id
         outcomes[file.source].files_stored += 1
-        outcomes[file.source].rows_rejected += len(parsed.rejected)
-        for record, line, raw in zip(parsed.records, parsed.lines, parsed.raws, strict=True):
-            placed[type(record)].append((record, file_id, line, raw))
+        outcomes[file.source].rows_rejected += len(file.parsed.rejected)
     known_sources = {name for (name,) in session.rows("select source from catalog_sources")}
     _store_descriptions(session, run_id, files)
 
@@ -51,8 +54,9 @@ def store_files(
     series = [file for file in files if file.parsed.samples is not None]
     if series and (since := store_flux(session, series, outcomes)):
         changes.append(since)
-    for kind in KINDS if lists else ():
-        added, gone = supersede_revised(session, kind, _rows(kind, placed[kind.record]), files)
+    tables = _tables(_placed(lists, free_records)) if lists else {}
+    for kind in list(tables):
+        added, gone = supersede_revised(session, kind, _rows(tables.pop(kind)), files)
         if len(added):
             ids = session.new_ids("record", len(added))
             session.append(kind.table, added.assign(record_id=ids))
@@ -63,6 +67,7 @@ def store_files(
         for rows in filter(len, (added, gone) if kind.members else ()):
             local = kind.has_times and not kind.reaches_far
             changes.append(rows["start_time"].min() if local else EVERYTHING)
+    pa.default_memory_pool().release_unused()  # Or Arrow would keep it from the merge.
     if imported := any(file.import_id for file in files):
         for source, count in supersede_reimported(session).items():
             if source in outcomes:
@@ -107,17 +112,37 @@ def records_table(record: type, records: Sequence[Record]) -> pa.Table:
     )
 
 
-def _rows(kind: Kind, placed: list[_Placed]) -> pd.DataFrame:
-    """Records as rows of their table, less their ids."""
-    records, file_ids, lines, raws = zip(*placed, strict=True) if placed else [()] * 4
+def _placed(files: Sequence[ReadFile], free_records: bool) -> Iterator[_Placed]:
+    for file in files:
+        parsed = file.parsed
+        yield from zip(parsed.records, repeat(file.file_id), parsed.lines, parsed.raws)
+        if free_records:
+            parsed.records, parsed.lines, parsed.raws = [], [], []
+
+
+def _tables(placed: Iterator[_Placed]) -> dict[Kind, pa.Table]:
+    """Each kind's records with their places. As columns they take under half the memory."""
+    parts = {kind: [_table(kind, [])] for kind in KINDS}
+    while some := list(islice(placed, _RECORDS_AT_ONCE)):
+        for record in {type(each[0]) for each in some}:
+            kind = KIND_OF[record]
+            parts[kind].append(_table(kind, [each for each in some if type(each[0]) is record]))
+    return {kind: pa.concat_tables(tables) for kind, tables in parts.items()}
+
+
+def _table(kind: Kind, placed: list[_Placed]) -> pa.Table:
+    records, *places = zip(*placed, strict=True) if placed else [()] * 4
     table = records_table(kind.record, records)
-    values = dict(zip(table.column_names, table.columns, strict=True)) | {
-        "row_hash": _fingerprints(table) if placed else pa.array([], pa.string()),
-        "file_id": pa.array(file_ids, pa.int64()),
-        "line": pa.array(lines, pa.int64()),
-        "raw": pa.array(raws, pa.string()),
-    }
-    return pa.table(values).to_pandas(types_mapper=pd.ArrowDtype)
+    for field, cells in zip(_PLACE, places, strict=True):
+        table = table.append_column(field, pa.array(cells, field.type))
+    return table
+
+
+def _rows(table: pa.Table) -> pd.DataFrame:
+    """Records as rows of their table, less their ids."""
+    records = table.drop_columns(_PLACE.names)
+    hashes = _fingerprints(records) if len(table) else pa.array([], pa.string())
+    return table.append_column("row_hash", hashes).to_pandas(types_mapper=pd.ArrowDtype)
 
 
 def _fingerprints(records: pa.Table) -> pa.ChunkedArray:
@@ -126,9 +151,8 @@ def _fingerprints(records: pa.Table) -> pa.ChunkedArray:
     note = names.index("note")
     cells = [f"coalesce({name}::varchar, '')" for name in names[:note]]
     cells += [f"'{name}=' || {name}::varchar" for name in names[note + 1 :]]
-    in_batches = pa.Table.from_batches(records.to_batches(8192), records.schema)  # For every core.
     with duckdb.connect() as scratch:
-        hashed = scratch.from_arrow(in_batches).project(
+        hashed = scratch.from_arrow(records).project(
             f"md5(concat_ws('|', {', '.join(cells)}))[:16]"
         )
         return hashed.to_arrow_table().column(0)

@@ -18,15 +18,21 @@ def store_run(
     started_at: datetime,
     files: Sequence[ReadFile],
     outcomes: Sequence[Outcome],
+    *,
+    free_records: bool = False,
 ) -> None:
-    """`outcomes` has one entry for each source of `files`, and receives its counts."""
+    """`outcomes` has one entry for each source of `files`, and receives its counts.
+
+    `free_records` empties the files on the way, which leaves their memory to the merge.
+    """
     [run_id] = session.new_ids("run")
     changed_from = None
     if files:
         # Imported here so that a run with nothing new does without pandas.
         from flarecat_ingest.storing.records import store_files
 
-        changed_from = store_files(session, run_id, files, {each.source: each for each in outcomes})
+        by_source = {each.source: each for each in outcomes}
+        changed_from = store_files(session, run_id, files, by_source, free_records)
     if applied_rules(session) != merge.VERSION:
         changed_from = merge.EVERYTHING
     if changed_from:

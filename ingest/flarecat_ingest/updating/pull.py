@@ -12,6 +12,7 @@ from flarecat_catalog.info import is_simulated
 from flarecat_catalog.paths import FilePath
 from flarecat_catalog.period import Day, period, utc_now
 from flarecat_ingest.fetching.download import Downloader, NotPublished, Unreachable
+from flarecat_ingest.reading.caching import clear_caches
 from flarecat_ingest.sources import SOURCES
 from flarecat_ingest.sources.base import Source
 from flarecat_ingest.storing.files import Outcome, ReadFile, StoredFiles, stored_files
@@ -48,15 +49,16 @@ class Pulled:
     failure: str | None
     """Why nothing at all could be read."""
 
-    def store(self, session: store.Session) -> Ingested:
-        """Store and merge the files. It can be done again if the transaction was dropped."""
+    def store(self, session: store.Session, *, only_once: bool = False) -> Ingested:
+        """Store and merge the files. Unless `only_once`, a dropped transaction can be redone."""
         _check_not_mixed(session, self.simulated)  # Another job may have filled it meanwhile.
         now_stored = stored_files(session, {file.source for file in self.puller.files})
         files = [
             file for file in self.puller.files if _is_news(file, self.puller.stored, now_stored)
         ]
         outcomes = [replace(outcome) for outcome in self.result.outcomes]
-        store_run(session, "demo" if self.simulated else "ingest", self.started_at, files, outcomes)
+        command = "demo" if self.simulated else "ingest"
+        store_run(session, command, self.started_at, files, outcomes, free_records=only_once)
         return replace(self.result, outcomes=outcomes)
 
 
@@ -87,7 +89,7 @@ def pull_and_store(puller: Puller, named: list[str], *, simulated: bool = False)
     pulled = pull(puller, named, simulated=simulated)
     if pulled.is_worth_storing:
         with store.writing(puller.db) as session:
-            result = pulled.store(session)
+            result = pulled.store(session, only_once=True)
     if pulled.failure:
         raise FlarecatError(pulled.failure)
     return result
@@ -126,6 +128,7 @@ def pull(puller: Puller, named: list[str], *, simulated: bool = False) -> Pulled
         puller.files += _mended(puller)
         others = {file.source for file in puller.files} - {each.source for each in result.outcomes}
         result.outcomes += [Outcome(name, notice=READ_AGAIN) for name in sorted(others)]
+    clear_caches()
     failure = _summary_of_failures(result.failed, puller.downloader) if hopeless else None
     return Pulled(puller, result, started_at, simulated, is_worth_storing, failure)
 
