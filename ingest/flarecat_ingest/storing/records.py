@@ -116,7 +116,7 @@ def _placed(files: Sequence[ReadFile], free_records: bool) -> Iterator[_Placed]:
     for file in files:
         parsed = file.parsed
         yield from zip(parsed.records, repeat(file.file_id), parsed.lines, parsed.raws)
-        if free_records:
+        if free_records and not file.rolling:  # Superseding finds a feed's window by its records.
             parsed.records, parsed.lines, parsed.raws = [], [], []
 
 
