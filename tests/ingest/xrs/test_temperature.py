@@ -5,12 +5,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.io import readsav
 
+from flarecat_catalog.compiling import CompiledWhenBusy
 from flarecat_catalog.errors import FlarecatError
 from flarecat_ingest.series.xrays.curve import make_curve
 from flarecat_ingest.series.xrays.readers import read_light_curves
 from flarecat_ingest.series.xrays.response import read_response
+from flarecat_ingest.series.xrays.survey import survey
 from flarecat_ingest.series.xrays.temperature import survey_backgrounds, temperature_em
 from tests.ingest.xrs import made
+
+LOOP = CompiledWhenBusy(survey, steps=0)
 
 
 def invert(response, short, long, satellite=16, **extra):
@@ -39,6 +43,9 @@ def test_the_survey_agrees_with_one_background_at_a_time(response, seed, count):
     backgrounds = rng.uniform(0, 0.3, (count, 2)) * np.min(fluxes, axis=1)
     table = response.table_for(curve)
     surveyed = survey_backgrounds(curve, table, backgrounds, 10).T
+    given = curve.short, curve.long, curve.detectors, table, backgrounds, 10.0
+    for run in LOOP.compiled, lambda *given: LOOP(*given, steps=0):
+        np.testing.assert_array_equal(run(*given).T, surveyed)
     for found, background in zip(surveyed, backgrounds, strict=True):
         t, em = temperature_em(curve, table, *background)
         peaks = t[t > 10].max(initial=0), em[t > 10].max(initial=0)

@@ -1,13 +1,8 @@
-"""T and EM above many backgrounds at once.
-
-The compiled loops share one module because Numba's cache does not notice edits to another.
-"""
+"""T and EM above many backgrounds at once, as a loop that both Python and Numba can run."""
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
-from flarecat_catalog.compiling import compiled
 from flarecat_ingest.series.xrays.curve import Floats
 from flarecat_ingest.series.xrays.response import HIGH, LOW
 
@@ -19,19 +14,11 @@ _LANES = 60
     _SHORT_BACKGROUND, _LONG_BACKGROUND, _RATIO, _LAST_T, _LAST_EM, _CELL,
     _LOW, _HIGH, _T, _T_SLOPE, _FLUX, _FLUX_SLOPE, _HELD,
 ) = range(0, 18 * _LANES, _LANES)  # fmt: skip
+# Each power of two below 2**66 leaves another remainder of 67, which so tells its exponent.
+_EXPONENT = np.zeros(67, np.uint8)
+_EXPONENT[[2**lane % 67 for lane in range(_LANES)]] = range(_LANES)
 
 
-@compiled
-def _cell_of(ratio: float, table: Floats, pair: int, near: int) -> int:
-    """The segment that holds a ratio. T changes slowly, so it is at or near the last sample's."""
-    while ratio < table[pair, near, LOW]:
-        near -= 1
-    while ratio > table[pair, near, HIGH]:
-        near += 1
-    return near
-
-
-@compiled
 def survey(
     short: Floats,
     long: Floats,
@@ -60,10 +47,15 @@ def survey(
                 moved |= (new_table | (ratio < held[_LOW + b]) | (ratio > held[_HIGH + b])) << b
             cell = 0
             while moved:
-                b = trailing_zeros(moved)  # type: ignore[call-arg]
+                b = np.intp(_EXPONENT[(moved & -moved) % 67])
                 moved &= moved - 1
-                near = cell if new_table else int(held[_CELL + b])
-                cell = held[_CELL + b] = _cell_of(held[_RATIO + b], table, pair, near)
+                # T changes slowly, so its segment is at or near the last sample's.
+                cell, ratio = cell if new_table else int(held[_CELL + b]), held[_RATIO + b]
+                while ratio < table[pair, cell, LOW]:
+                    cell -= 1
+                while ratio > table[pair, cell, HIGH]:
+                    cell += 1
+                held[_CELL + b] = cell
                 for part in range(6):
                     held[_LOW + part * _LANES + b] = table[pair, cell, part]
             for b in range(lanes):

@@ -2,14 +2,19 @@
 
 import numpy as np
 
+from flarecat_catalog.compiling import CompiledWhenBusy
 from flarecat_ingest.series.xrays.curve import Floats, LightCurve
 from flarecat_ingest.series.xrays.response import FLUX, FLUX_SLOPE, HIGH, LOW, T_SLOPE, T
+from flarecat_ingest.series.xrays.survey import survey
 
 # Below this the short channel reads next to nothing, and EM can come out at any size.
 HOT_MK = 4.0
 
 # The rows that `survey_backgrounds` returns.
 COOLEST, T_RISES, EM_RISES, T_PEAK, EM_PEAK = range(5)
+
+# A live flare takes about 10,000 steps, and loading Numba as long as 70,000.
+_SURVEY = CompiledWhenBusy(survey, steps=50_000)
 
 
 def temperature_em(
@@ -39,7 +44,5 @@ def survey_backgrounds(
     Beyond the table T counts as 0 or infinite. Only samples inside it and hotter than `above_mk`
     set a peak.
     """
-    # Numba is slow to load, and a live forecast needs it only once a flare is over.
-    from flarecat_ingest.series.xrays.survey import survey
-
-    return survey(curve.short, curve.long, curve.detectors, table, backgrounds, above_mk)
+    samples = curve.short, curve.long, curve.detectors
+    return _SURVEY(*samples, table, backgrounds, above_mk, steps=len(curve) * len(backgrounds))
