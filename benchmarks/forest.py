@@ -20,8 +20,9 @@ from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import train_test_split
 
 from benchmarks.measuring import STANDIN
-from flarecat_analysis.forest import RareForestClassifier
-from flarecat_analysis.methods.paper import PAPER_METHODS, PaperForest
+from flarecat_analysis.forest.estimator import RareForestClassifier
+from flarecat_analysis.methods.paper import PaperForest
+from flarecat_analysis.methods.registry import PAPER_METHODS
 
 FEATURES = [
     *("MinDur", "Tmax", "EMmax", "PrecisePeak"),
@@ -30,7 +31,7 @@ FEATURES = [
 SCIKIT_LEARN = "scikit-learn"
 FIRST_FIT = """
 import time
-from flarecat_analysis.forest import RareForestClassifier
+from flarecat_analysis.forest.estimator import RareForestClassifier
 start = time.process_time()
 RareForestClassifier().fit([[0], [1]], [0, 1], repeats=[2, 2]).predict([[0]])
 RareForestClassifier().fit([[0], [1]], [0, 1])

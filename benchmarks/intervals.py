@@ -18,7 +18,7 @@ from benchmarks.measuring import print_row
 from flarecat_analysis.evaluation.intervals import ERROR_RATE
 from flarecat_analysis.evaluation.resampling import assign_blocks, draw_weights
 from flarecat_analysis.evaluation.splits import Split, forward_splits, year_splits
-from flarecat_analysis.forest import RareForestClassifier
+from flarecat_analysis.forest.estimator import RareForestClassifier
 from flarecat_analysis.methods.naming import resolve_methods
 from flarecat_analysis.study.experiment import Experiment, SplitOutcome
 from flarecat_analysis.study.leaderboard import leaderboard_tables

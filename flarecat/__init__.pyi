@@ -1,17 +1,17 @@
 # The public names. Editors read this file, and `__init__.py` loads each name on first use.
 from flarecat import schema as schema
 from flarecat.exporting.package import export_package as export_package
-from flarecat.fitting import study as study
 from flarecat.fitting import train as train
 from flarecat.forecasting import forecast as forecast
 from flarecat.forecasting import replay as replay
+from flarecat.studying import study as study
 from flarecat.workflows import demo as demo
 from flarecat.workflows import run as run
-from flarecat_analysis.forest import RareForestClassifier as RareForestClassifier
+from flarecat_analysis.forest.estimator import RareForestClassifier as RareForestClassifier
 from flarecat_analysis.methods.calibration import Calibrated as Calibrated
 from flarecat_analysis.methods.naming import make_method as make_method
-from flarecat_analysis.methods.paper import PAPER_METHODS as PAPER_METHODS
 from flarecat_analysis.methods.paper import PaperForest as PaperForest
+from flarecat_analysis.methods.registry import PAPER_METHODS as PAPER_METHODS
 from flarecat_analysis.models.outlooks import outlook as outlook
 from flarecat_analysis.models.replaying import plot_outlook as plot_outlook
 from flarecat_analysis.models.scoreboard import scoreboard as scoreboard

@@ -86,7 +86,7 @@ def study(
 
     Example: flarecat study --methods smote,balanced --split years --where "solar_cycle = 24"
     """
-    from flarecat.fitting import study
+    from flarecat.studying import study
 
     sets = features or []
     done = study(

@@ -14,7 +14,7 @@ COUNT_COMPILATIONS = """
 import numpy as np
 from numba.core.event import install_recorder
 import flarecat_analysis.forest
-from flarecat_analysis.forest import RareForestClassifier
+from flarecat_analysis.forest.estimator import RareForestClassifier
 from flarecat_analysis.forest.bootstrap import Bootstrap
 
 rows = np.random.default_rng(0).normal(size=(50, 4))

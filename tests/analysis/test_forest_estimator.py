@@ -12,8 +12,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from flarecat_analysis.forest import RareForestClassifier
-from flarecat_analysis.forest.estimator import BLOCK_ROWS
+from flarecat_analysis.forest.estimator import BLOCK_ROWS, RareForestClassifier
 from flarecat_analysis.forest.reference import SklearnForestClassifier
 
 X, Y = make_classification(1_200, 9, weights=[0.93], flip_y=0.02, random_state=0)

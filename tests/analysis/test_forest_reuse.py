@@ -3,10 +3,12 @@
 import numpy as np
 import pytest
 
-from flarecat_analysis.forest import RareForestClassifier, estimator
+from flarecat_analysis.forest import estimator
 from flarecat_analysis.forest.duplicates import distinct_rows
+from flarecat_analysis.forest.estimator import RareForestClassifier
 from flarecat_analysis.forest.reuse import reusing_trees
-from flarecat_analysis.methods.paper import PAPER_METHODS, PaperForest
+from flarecat_analysis.methods.paper import PaperForest
+from flarecat_analysis.methods.registry import PAPER_METHODS
 
 RANDOM = np.random.default_rng(0)
 ROWS = RANDOM.lognormal(size=(2_000, 3)).round()
@@ -50,7 +52,7 @@ def test_forests_that_share_trees_are_those_grown_apart(monkeypatch):
     monkeypatch.setattr(estimator, "grow_trees", lambda *given: grown.append(1) or grow(*given))
     with reusing_trees():
         shared = forests()
-    assert len(grown) <= len(apart) - 6
+    assert len(grown) <= len(apart) - 12
     for one, other in zip(apart, shared, strict=True):
         assert one.forest_.trees_.nodes.tolist() == other.forest_.trees_.nodes.tolist()
         assert np.array_equal(one.feature_importances_, other.feature_importances_)

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from scipy import stats
 from sklearn.tree import DecisionTreeClassifier
 
-from flarecat_analysis.forest import RareForestClassifier
 from flarecat_analysis.forest.bootstrap import Bootstrap
 from flarecat_analysis.forest.coding import code_training_set, whole_weights
+from flarecat_analysis.forest.estimator import RareForestClassifier
 from flarecat_analysis.forest.growth import Limits, grow_trees
 from flarecat_analysis.forest.kernels import LEAF
 from flarecat_analysis.forest.pruning import finish_trees

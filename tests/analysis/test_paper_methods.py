@@ -7,9 +7,10 @@ from sklearn.feature_selection import f_classif
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from benchmarks.forest import FEATURES, read_paper_table, split_table
-from flarecat_analysis.forest import RareForestClassifier
+from flarecat_analysis.forest.estimator import RareForestClassifier
 from flarecat_analysis.methods.edge import find_edge
-from flarecat_analysis.methods.paper import PAPER_METHODS, PaperForest
+from flarecat_analysis.methods.paper import PaperForest
+from flarecat_analysis.methods.registry import PAPER_METHODS
 
 RANDOM = np.random.default_rng(0)
 ROWS = RANDOM.lognormal(size=(1_000, 4))

@@ -15,7 +15,7 @@ from sklearn.preprocessing import QuantileTransformer
 from sklearn.svm import LinearSVC
 
 import flarecat
-from flarecat_analysis.methods.paper import PAPER_METHODS
+from flarecat_analysis.methods.registry import PAPER_METHODS
 from flarecat_analysis.study.results import STUDY_TABLES
 from flarecat_analysis.study.stored_rows import stored_features
 from flarecat_catalog import store

@@ -120,19 +120,17 @@ class _Ranking:
         label, falling = tested.label, -tested.probability
         levels = np.append(np.unique(falling[label]), np.inf)
         level = np.searchsorted(levels, falling)
-
-        def count(rows: np.ndarray) -> sparse.csr_array:
-            cells = level[rows], tested.block[rows]
-            return sparse.csr_array((np.ones(len(cells[0])), cells), shape=(len(levels), blocks))
-
-        self.positives = count(label)
-        self.negatives = count(~label)
-        self.tied_negatives = count(~label & (levels[level] == falling))
+        # Three tables in one: the positives, the negatives tied with a level, and the others.
+        table = np.select([label, levels[level] == falling], [0, 1], 2)
+        self.counts = sparse.csr_array(
+            (np.ones(len(label)), (table * len(levels) + level, tested.block)),
+            shape=(3 * len(levels), blocks),
+        )
 
     def areas(self, weights: np.ndarray) -> np.ndarray:
         """ROC AUC and average precision under each column of `weights`."""
-        positives, tied = self.positives @ weights, self.tied_negatives @ weights
-        tp, fp = positives.cumsum(axis=0), (self.negatives @ weights).cumsum(axis=0)
+        positives, tied, untied = (self.counts @ weights).reshape(3, -1, weights.shape[1])
+        tp, fp = positives.cumsum(axis=0), (tied + untied).cumsum(axis=0)
         misordered = (positives * (fp - tied / 2)).sum(axis=0)
         precisions = (positives * tp / np.maximum(tp + fp, 1)).sum(axis=0)
         with np.errstate(invalid="ignore"):

@@ -10,8 +10,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.utils import check_random_state
 
-from flarecat_analysis.forest import RareForestClassifier
 from flarecat_analysis.forest.base import BinaryClassifier, both_classes
+from flarecat_analysis.forest.estimator import RareForestClassifier
 from flarecat_analysis.forest.parameters import SEED, Rule
 from flarecat_analysis.methods import candidates
 from flarecat_analysis.methods.folds import Grouping, inner_folds

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.feature_selection import r_regression
 
 
 class Edge(NamedTuple):
@@ -22,7 +21,11 @@ def find_edge(rows: np.ndarray, is_rare: np.ndarray, ignored: Sequence[int] = ()
     """The common class's last value, outliers aside, in the feature of highest ANOVA F score."""
     # With two classes F rises with the size of the correlation, which unlike F is defined for a
     # feature that parts them perfectly. The shift makes a constant feature exactly zero.
-    scores = np.abs(np.nan_to_num(r_regression(rows - rows[0], is_rare), posinf=0, neginf=0))
+    shifted = rows - rows[0]
+    squares = np.einsum("ij,ij->j", shifted, shifted) - np.einsum("ij->j", shifted) ** 2 / len(rows)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        scores = np.abs((is_rare - is_rare.mean()) @ shifted) / np.sqrt(squares)
+    scores[~np.isfinite(scores)] = 0
     scores[list(ignored)] = -1
     feature = int(scores.argmax())
     common, rare = rows[~is_rare, feature], rows[is_rare, feature]

@@ -61,6 +61,8 @@ def resolve_methods(methods: Methods) -> list[Method]:
         for method in methods:
             if isinstance(method, str):
                 named |= {name: name for name in GROUPS.get(method, [method])}
+            elif isinstance(method, Method):
+                named[method.name] = method
             elif (name := type(method).__name__) in named:
                 raise UsageError(f"two methods are called {name}; give a dict of names instead")
             else:
@@ -82,6 +84,8 @@ def seeded(estimator: BaseEstimator, seed: int) -> BaseEstimator:
 
 
 def _resolve(name: str, method: Any) -> Method:
+    if isinstance(method, Method):
+        return method
     # Results are compared across studies by name, so a built-in name keeps its meaning.
     is_renamed = not isinstance(method, str) or method != name
     if is_renamed and (name in LEARNERS or name in SAMPLERS):

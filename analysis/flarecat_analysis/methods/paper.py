@@ -2,33 +2,19 @@
 Learning Applications", as one estimator."""
 
 from collections.abc import Hashable, Sequence
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import Tags, check_random_state
 
-from flarecat_analysis.forest import RareForestClassifier
 from flarecat_analysis.forest.base import BinaryClassifier
+from flarecat_analysis.forest.estimator import RareForestClassifier
 from flarecat_analysis.forest.parameters import COUNT, FLAG, JOBS, SEED, Rule, instance_of, one_of
 from flarecat_analysis.methods.edge import find_edge
 
 PRUNING_ALPHA = 0.01
 LARGE_DRAW = 7.5  # from each class, times the training rows
-
-PAPER_METHODS: dict[str, dict[str, Any]] = {
-    "baseline": {},
-    "undersample": {"draw": "small"},
-    "oversample": {"draw": "large"},
-    "balanced": {"weights": "balanced"},
-    "opposite": {"weights": "opposite"},
-    "pruned": {"pruned": True},
-    "pruned-balanced": {"pruned": True, "weights": "balanced"},
-    "pruned-opposite": {"pruned": True, "weights": "opposite"},
-    "edge": {"edge": True},
-    "edge-pruned-balanced": {"edge": True, "pruned": True, "weights": "balanced"},
-    "edge-pruned-opposite": {"edge": True, "pruned": True, "weights": "opposite"},
-}
 
 
 class PaperForest(BinaryClassifier):
@@ -96,10 +82,14 @@ class PaperForest(BinaryClassifier):
         if self.draw:
             size = class_sizes.min() if self.draw == "small" else int(LARGE_DRAW * len(rows))
             repeats = _draw_from_each_class(labels, repeats > 0, size, random)
-        opposite = dict(enumerate(class_sizes[::-1] / len(rows)))
+        class_weight: str | dict[int, float] | None = self.weights
+        if self.weights == "opposite":
+            # On all the rows these are the balanced weights, so a study can share their trees.
+            opposite = dict(enumerate(class_sizes[::-1] / len(rows)))
+            class_weight = "balanced" if (repeats == 1).all() else opposite
         self.forest_ = self._learner_class()(
             self.n_estimators,
-            class_weight=opposite if self.weights == "opposite" else self.weights,
+            class_weight=class_weight,
             ccp_alpha=PRUNING_ALPHA if self.pruned else 0.0,
             n_jobs=self.n_jobs,
             random_state=random.randint(2**31 - 1),
@@ -116,7 +106,6 @@ class PaperForest(BinaryClassifier):
 
     def tree_family(self) -> Hashable:
         """Forests of one family mostly grow the same trees on the same rows, before pruning."""
-        # Without the edge, balanced and opposite weights are proportional.
         weights = "balanced" if self.weights and not self.edge else self.weights
         return self.draw, self.edge, weights
 

@@ -6,7 +6,20 @@ Entries name their code as "module:attribute", so a study imports only what it u
 from dataclasses import dataclass, field
 from typing import Any
 
-from flarecat_analysis.methods.paper import PAPER_METHODS
+# The parameters of `PaperForest`.
+PAPER_METHODS: dict[str, dict[str, Any]] = {
+    "baseline": {},
+    "undersample": {"draw": "small"},
+    "oversample": {"draw": "large"},
+    "balanced": {"weights": "balanced"},
+    "opposite": {"weights": "opposite"},
+    "pruned": {"pruned": True},
+    "pruned-balanced": {"pruned": True, "weights": "balanced"},
+    "pruned-opposite": {"pruned": True, "weights": "opposite"},
+    "edge": {"edge": True},
+    "edge-pruned-balanced": {"edge": True, "pruned": True, "weights": "balanced"},
+    "edge-pruned-opposite": {"edge": True, "pruned": True, "weights": "opposite"},
+}
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """Whether each later feature set helped, in one sentence."""
 
-import re
-
+from flarecat_analysis.features.registry import split_names
 from flarecat_analysis.study.standings import MEAN_ON_SET, Standings
 
 _METRIC = "average_precision"  # It needs no threshold, so it is fair to every method.
@@ -38,5 +37,5 @@ def _answer(study: Standings, name: str, first: str) -> str | None:
 
 
 def _has_temperatures(study: Standings, name: str) -> bool:
-    features = str(study.specification["feature_sets"][name])  # Text, or a list of names.
-    return re.search(r"\b(thermal|tmax_mk)\b", features) is not None
+    features = split_names(study.specification["feature_sets"][name])
+    return "thermal" in features or "tmax_mk" in features

@@ -1,15 +1,20 @@
 """Read all that a study needs from one snapshot of the catalogue."""
 
+from __future__ import annotations
+
+import warnings
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from flarecat_analysis.features import registry
 from flarecat_analysis.features.rows import compact, require_both_classes
-from flarecat_analysis.methods.naming import Method
 from flarecat_analysis.study.given_tables import TableLike, frame_like, frame_of
 from flarecat_analysis.study.selection import ONLY_SET, Selection, select_flares
 from flarecat_analysis.study.specification import Specification
@@ -17,6 +22,9 @@ from flarecat_analysis.study.table_selection import of_population, select_table
 from flarecat_catalog import store
 from flarecat_catalog.errors import UsageError
 from flarecat_catalog.info import CatalogInfo, read_info
+
+if TYPE_CHECKING:
+    from flarecat_analysis.methods.naming import Method, Methods
 
 
 @dataclass(frozen=True)
@@ -42,6 +50,7 @@ class Entry:
 @dataclass(frozen=True)
 class Prepared:
     selection: Selection
+    methods: Sequence[Method]
     entries: list[Entry]
     own_inputs: pd.DataFrame
     """The columns that methods such as the forecaster read from the catalogue for themselves."""
@@ -51,7 +60,7 @@ class Prepared:
 def prepare(
     db: store.Database,
     spec: Specification,
-    methods: Sequence[Method],
+    methods: Methods,
     table: TableLike | None = None,
     extra: TableLike | None = None,
     test: TableLike | None = None,
@@ -59,28 +68,30 @@ def prepare(
     """Choose the rows, from `table` if there is one, and give each method its inputs."""
     needs_catalogue = table is None or store.exists(db)
     with store.reading(db) if needs_catalogue else nullcontext() as session:
-        info = read_info(session) if session else CatalogInfo()
-        if table is not None:
-            frame, tested = frame_of(of_population(session, spec, table), session or db), None
-            if test is not None:
-                tested = frame_like(of_population(session, spec, test), session or db, frame)
-            return _of_other_rows(select_table(session, spec, frame, tested), methods, info)
-        assert session
-        if extra is not None:
-            extra = frame_of(of_population(session, spec, extra, every_flare=True), session)
-        selection = select_flares(session, spec, extra)
-        if selection.timeless_table:
-            return _of_other_rows(selection, methods, info)
+        # Loading scikit-learn and Numba takes about as long as waiting for the database.
+        # Both threads change the warning filters, which are therefore put back.
+        with warnings.catch_warnings(), ThreadPoolExecutor(1) as background:
+            loading = background.submit(_resolved, methods)
+            info = read_info(session) if session else CatalogInfo()
+            selection = _select(session, db, spec, table, extra, test)
+        chosen, facts = loading.result(), selection.rows.facts
         require_both_classes(selection.rows)
-        ids, names = selection.rows.facts["flare_id"], own_input_names(methods)
-        own_inputs = registry.read_features(session, names, ids) if names else pd.DataFrame()
-        entries = make_entries(
-            selection,
-            methods,
-            own_inputs,
-            lambda columns: registry.minutes_until_known(session, ids, columns),
-        )
-        return Prepared(selection, entries, own_inputs, info)
+        if facts["peak_flux_wm2"].isna().all():
+            chosen = _without_flux_thresholds(chosen)
+        own_inputs = pd.DataFrame()
+        if table is not None or selection.timeless_table:
+            if names := [method.name for method in chosen if method.learner.inputs]:
+                raise UsageError(
+                    f"{names[0]} reads the catalogue's flares, and these are other rows"
+                )
+            entries = make_entries(selection, chosen, own_inputs)
+        else:
+            assert session
+            if names := own_input_names(chosen):
+                own_inputs = registry.read_features(session, names, facts["flare_id"])
+            wait = partial(registry.minutes_until_known, session, facts["flare_id"])
+            entries = make_entries(selection, chosen, own_inputs, wait)
+    return Prepared(selection, chosen, entries, own_inputs, info)
 
 
 def is_reference(method: Method) -> bool:
@@ -135,10 +146,36 @@ def make_entries(
     return entries
 
 
-def _of_other_rows(selection: Selection, methods: Sequence[Method], info: CatalogInfo) -> Prepared:
-    """For rows that are not the catalogue's flares."""
-    require_both_classes(selection.rows)
-    if choosing := [method.name for method in methods if method.learner.inputs]:
-        raise UsageError(f"{choosing[0]} reads the catalogue's flares, and these are other rows")
-    no_inputs = pd.DataFrame()
-    return Prepared(selection, make_entries(selection, methods, no_inputs), no_inputs, info)
+def _select(
+    session: store.Session | None,
+    db: store.Database,
+    spec: Specification,
+    table: TableLike | None,
+    extra: TableLike | None,
+    test: TableLike | None,
+) -> Selection:
+    if table is not None:
+        frame, tested = frame_of(of_population(session, spec, table), session or db), None
+        if test is not None:
+            tested = frame_like(of_population(session, spec, test), session or db, frame)
+        return select_table(session, spec, frame, tested)
+    assert session
+    if extra is not None:
+        extra = frame_of(of_population(session, spec, extra, every_flare=True), session)
+    return select_flares(session, spec, extra)
+
+
+def _resolved(methods: Methods) -> list[Method]:
+    from flarecat_analysis.methods.naming import resolve_methods
+
+    return resolve_methods(methods)
+
+
+def _without_flux_thresholds(methods: list[Method]) -> list[Method]:
+    """For rows without a flux: the default methods do without, but any other choice is an error."""
+    from flarecat_analysis.methods.registry import GROUPS
+
+    on_flux = [method.name for method in methods if method.learner.on_peak_flux]
+    if on_flux and not set(GROUPS["default"]) <= {method.name for method in methods}:
+        raise UsageError(f"{on_flux[0]} needs a column peak_flux_wm2; these rows have none")
+    return [method for method in methods if method.name not in on_flux]

@@ -1,4 +1,4 @@
-"""Prepare a stored study again, from its stored rows, and say how today's catalogue differs."""
+"""Repeat a stored study on its stored rows, and say how today's catalogue differs."""
 
 import json
 import os
@@ -17,7 +17,9 @@ from flarecat_analysis.methods.naming import Method, Methods, resolve_methods
 from flarecat_analysis.study import stored_rows
 from flarecat_analysis.study.given_tables import frame_of
 from flarecat_analysis.study.preparation import Entry, Prepared, make_entries, own_input_names
-from flarecat_analysis.study.results import find_study
+from flarecat_analysis.study.result_tables import result_tables, store_study
+from flarecat_analysis.study.results import find_study, read_study
+from flarecat_analysis.study.row_tables import note_table
 from flarecat_analysis.study.selection import (
     ONLY_SET,
     Selection,
@@ -26,6 +28,7 @@ from flarecat_analysis.study.selection import (
     select_flares,
 )
 from flarecat_analysis.study.specification import Specification
+from flarecat_analysis.study.stored_study import Study
 from flarecat_analysis.study.table_selection import of_population, select_table
 from flarecat_catalog import store
 from flarecat_catalog.errors import FlarecatError, UsageError
@@ -37,7 +40,7 @@ _NO_INPUTS = "Its author can store them with `flarecat study --again N`, and exp
 _SCORES = "method, tss, hss, roc_auc, average_precision, brier"
 
 
-class Outcome(NamedTuple):
+class _StoredScores(NamedTuple):
     """What a repeat is compared with."""
 
     study_id: int
@@ -45,8 +48,27 @@ class Outcome(NamedTuple):
     versions: dict[str, str]
 
 
+def repeat_study(
+    again: int | FilePath,
+    db: store.Database,
+    methods: Methods | None,
+    jobs: int | None,
+    scheduler: str | None,
+) -> Study:
+    with _opened(again, db) as (session, first):
+        prepared = _prepare(session, first, _stored_methods(session, first, methods))
+        splits, earlier = stored_rows.read_splits(session, first), _read_scores(session, first)
+    tables = result_tables(prepared, splits, jobs, scheduler)
+    with store.writing(db) as session:
+        study_id = store_study(session, tables)
+        verdict = _compare_scores(earlier, _read_scores(session, study_id))
+        notes = note_table([*prepared.selection.rows.notes, verdict])
+        session.append("study_notes", notes[-1:].assign(study_id=study_id))
+        return read_study(session, study_id, db)
+
+
 @contextmanager
-def opened_to_repeat(again: int | FilePath, db: store.Database) -> Iterator[tuple[Session, int]]:
+def _opened(again: int | FilePath, db: store.Database) -> Iterator[tuple[Session, int]]:
     """A catalogue with the study, and its id. `again` is that id, or a data package."""
     if isinstance(again, str | os.PathLike):
         from flarecat_analysis.study.packaging import unpacked  # It loads SQLAlchemy.
@@ -58,7 +80,7 @@ def opened_to_repeat(again: int | FilePath, db: store.Database) -> Iterator[tupl
             yield session, find_study(session, again)
 
 
-def prepare_again(session: Session, study_id: int, methods: Sequence[Method]) -> Prepared:
+def _prepare(session: Session, study_id: int, methods: Sequence[Method]) -> Prepared:
     (record,) = session.frame("select * from studies where study_id = $1", study_id).itertuples()
     stored = stored_rows.read_options(session, study_id)
     stored["again"] = study_id
@@ -84,16 +106,17 @@ def prepare_again(session: Session, study_id: int, methods: Sequence[Method]) ->
     )
     entries = make_entries(selection, methods, inputs)
     entries = _with_stored_warnings(session, study_id, entries)
-    return Prepared(selection, entries, inputs, stored_rows.recorded_info(session, study_id))
+    info = stored_rows.recorded_info(session, study_id)
+    return Prepared(selection, methods, entries, inputs, info)
 
 
-def read_outcome(session: Session, study_id: int) -> Outcome:
+def _read_scores(session: Session, study_id: int) -> _StoredScores:
     scores = session.frame(f"select {_SCORES} from study_methods where study_id = $1", study_id)
     versions = session.value("select package_versions from studies where study_id = $1", study_id)
-    return Outcome(study_id, scores.set_index("method"), json.loads(versions))
+    return _StoredScores(study_id, scores.set_index("method"), json.loads(versions))
 
 
-def compare_scores(first: Outcome, repeat: Outcome) -> Note:
+def _compare_scores(first: _StoredScores, repeat: _StoredScores) -> Note:
     """Whether a repeat has the scores of the study that it repeats."""
     study_id, then, old = first
     now, new = repeat.scores.reindex(then.index), repeat.versions
@@ -108,7 +131,7 @@ def compare_scores(first: Outcome, repeat: Outcome) -> Note:
     )
 
 
-def stored_methods(session: Session, study_id: int, given: Methods | None) -> list[Method]:
+def _stored_methods(session: Session, study_id: int, given: Methods | None) -> list[Method]:
     """A user's own estimators are not stored, so they must be `given` again."""
     stored = stored_rows.read_options(session, study_id)["methods"]
     if given is not None:

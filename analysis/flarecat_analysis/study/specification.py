@@ -1,9 +1,7 @@
-"""What a study was asked to do: checked, written down, and turned back into a command."""
+"""What a study was asked to do: its options, checked."""
 
 import json
 import platform
-import re
-import shlex
 import sys
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
@@ -12,9 +10,6 @@ from typing import Any
 
 from flarecat_analysis.evaluation.splits import SPLITS, TEST_FILE
 from flarecat_analysis.features.grouping.groups import NO_GROUPS
-from flarecat_analysis.methods.naming import USERS_OWN, Method
-from flarecat_analysis.methods.registry import GROUPS
-from flarecat_analysis.study.given_tables import A_FRAME
 from flarecat_catalog.errors import UsageError
 from flarecat_catalog.targets import SPE_PFU
 
@@ -111,35 +106,12 @@ class Specification:
 
     def refuse(self, why: str, *names: str) -> None:
         """Raise an error if any of these options was given."""
-        for name in self._given():
+        for name in self.given():
             if name in names:
-                raise UsageError(f"{_option(name)} {why}")
+                raise UsageError(f"{option_of(name)} {why}")
 
-    def as_json(self, methods: Sequence[Method], features: Sequence[str]) -> str:
-        """With every method's definition and parameters, and the features' names."""
-        described = {
-            method.name: {"definition": method.definition, "parameters": _parameters(method)}
-            for method in methods
-        }
-        return json.dumps(asdict(self) | {"feature_columns": features, "methods": described})
-
-    def command(self, methods: Sequence[Method]) -> str:
-        """The shell command that repeats the study, or the Python call if only that can."""
-        if self.again is not None:
-            return f"flarecat study --again {_shell_word(self.package or str(self.again))}"
-        if self._needs_python(methods):
-            pairs = ", ".join(f"{method.name!r}: {_as_python(method)}" for method in methods)
-            options = ", ".join(
-                f"{name}={name if value == A_FRAME else repr(value)}"
-                for name, value in self._given().items()
-            )
-            return f"flarecat.study(methods={{{pairs}}}, {options})"
-        words = ["flarecat", "study", "--methods", _shortened([method.name for method in methods])]
-        for name, value in self._given().items():
-            words += _as_words(name, value)
-        return " ".join(map(_shell_word, words))
-
-    def _given(self) -> dict[str, Any]:
+    def given(self) -> dict[str, Any]:
+        """The options that are set, by name."""
         options = asdict(self)
         if self.test:  # It implies the split.
             del options["split"]
@@ -156,18 +128,6 @@ class Specification:
         if self.split in ("years", "forward") and not self.time:
             raise UsageError(f"--split {self.split} needs --time, the column of times")
 
-    def _needs_python(self, methods: Sequence[Method]) -> bool:
-        """Whether it has a DataFrame, a name of the user's own, or a name with a comma."""
-        sets = self.feature_sets or {}
-        lists = [each for each in (self.features, *sets.values()) if isinstance(each, list)]
-        words = [word for each in [*lists, [method.name for method in methods]] for word in each]
-        return (
-            A_FRAME in (self.rows, self.test, self.extra)
-            or any("," in word for word in words)
-            or any(method.name != method.definition for method in methods)
-            or any(name != as_text(features) for name, features in sets.items())
-        )
-
 
 def as_text(features: str | Sequence[str]) -> str:
     """Features as `--features` spells them."""
@@ -179,36 +139,6 @@ def package_versions() -> str:
     return json.dumps({"python": platform.python_version(), **used})
 
 
-def _shortened(methods: list[str]) -> str:
-    """The methods as `--methods` takes them, with a group's name for those that open the list."""
-    for group, members in GROUPS.items():
-        if tuple(methods[: len(members)]) == members:
-            return ",".join([group, *methods[len(members) :]])
-    return ",".join(methods)
-
-
-def _as_words(name: str, value: Any) -> list[str]:
-    if value is True:
-        return [_option(name)]
-    if name in ("feature_sets", "labels") and not isinstance(value, str):
-        return [word for each in value for word in (_option(name), each)]
-    return [_option(name), as_text(value) if name == "features" else str(value)]
-
-
-def _shell_word(word: str) -> str:
-    """SQL is full of single quotes, and reads better in double ones where those are safe."""
-    if "'" in word and not re.search(r'["$`\\!]', word):
-        return f'"{word}"'
-    return shlex.quote(word)
-
-
-def _option(name: str) -> str:
+def option_of(name: str) -> str:
+    """The command's option for a field of `Specification`."""
     return "--features" if name == "feature_sets" else "--" + name.replace("_", "-")
-
-
-def _as_python(method: Method) -> str:
-    return method.definition if method.learner is USERS_OWN else repr(method.definition)
-
-
-def _parameters(method: Method) -> dict[str, str]:
-    return {name: repr(value) for name, value in method.estimator.get_params().items()}
