@@ -21,7 +21,7 @@ platforms: $(BIN)/python
 	$(BIN)/python .ci/platforms.py resolve
 
 test: $(VENV)/.installed-test
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto --dist worksteal
 
 lint: $(VENV)/.installed-lint
 	$(BIN)/ruff check .

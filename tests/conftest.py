@@ -1,13 +1,16 @@
+import gc
 import os
 import shutil
 import uuid
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+import flarecat
 from flarecat_catalog import store
 from tests.loopback import Publisher
 
@@ -25,7 +28,18 @@ settings.load_profile("seeded")
 
 ROOT = Path(__file__).parent.parent
 SIMULATED_FLARES = 8000
+EARLY = "start_time < '2005-01-01'"
 BACKENDS = ["duckdb", "postgres"]
+
+on_a_file = pytest.mark.parametrize("backend", ["duckdb"], indirect=True)
+on_a_server = pytest.mark.parametrize("backend", ["postgres"], indirect=True)
+
+# As the `flarecat` command does: imports and parsing make many objects and almost no cycles.
+gc.set_threshold(100_000)
+
+
+def pytest_collection_finish():
+    gc.freeze()
 
 
 def unavailable(reason):
@@ -87,21 +101,56 @@ def backend(request):
     return request.param
 
 
-@pytest.fixture(scope="session")
-def _empty_template(backend, tmp_path_factory):
-    with place(backend, tmp_path_factory.mktemp("empty")) as db:
-        with store.writing(db):
-            pass
-        yield db
+def create(db):
+    with store.writing(db):
+        pass
 
 
-@pytest.fixture(scope="session")
-def _simulated_template(backend, tmp_path_factory):
+def simulate(db):
+    """8,000 simulated flares of 2000-2010, 24 with an SPE."""
     from flarecat_ingest.simulation import fill_catalogue
 
-    with place(backend, tmp_path_factory.mktemp("simulated")) as db:
-        fill_catalogue(db, flares=SIMULATED_FLARES)
-        yield db
+    fill_catalogue(db, flares=SIMULATED_FLARES)
+
+
+def train_early(db):
+    flarecat.train(db=db, where=EARLY)
+
+
+@pytest.fixture(scope="session")
+def built(tmp_path_factory):
+    """`built(backend, *steps)` is the catalogue after each `step(db)`, not to be changed.
+
+    A process builds each once, from a copy of the one before its last step.
+    """
+    with ExitStack() as places:
+
+        @cache
+        def built(backend, *steps):
+            before = built(backend, *steps[:-1]) if steps else None
+            db = places.enter_context(place(backend, tmp_path_factory.mktemp("built"), before))
+            (steps[-1] if steps else create)(db)
+            return db
+
+        yield built
+
+
+@pytest.fixture
+def copy_of(backend, built, tmp_path_factory):
+    """`copy_of(*steps)` is the test's own copy of `built(backend, *steps)`."""
+    with ExitStack() as places:
+
+        def copy_of(*steps):
+            folder = tmp_path_factory.mktemp("copy")
+            places.callback(shutil.rmtree, folder)
+            return places.enter_context(place(backend, folder, built(backend, *steps)))
+
+        yield copy_of
+
+
+@pytest.fixture(scope="session")
+def _empty_template(backend, built):
+    return built(backend)
 
 
 @pytest.fixture
@@ -112,10 +161,14 @@ def db(backend, _empty_template, tmp_path):
 
 
 @pytest.fixture
-def simulated_db(backend, _simulated_template, tmp_path_factory):
-    """8,000 simulated flares of 2000-2010, 24 with an SPE, on each backend."""
-    with place(backend, tmp_path_factory.mktemp("copy"), _simulated_template) as db:
-        yield db
+def simulated_db(copy_of):
+    return copy_of(simulate)
+
+
+@pytest.fixture
+def trained_db(copy_of):
+    """The simulated flares, and a forecaster of those before 2005."""
+    return copy_of(simulate, train_early)
 
 
 @pytest.fixture

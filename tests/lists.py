@@ -4,6 +4,8 @@ import json
 from datetime import datetime, timedelta
 
 import flarecat
+from flarecat_catalog import store
+from flarecat_catalog.query import typed_frame
 from flarecat_ingest.sources import ncei, ngdc, swpc
 
 NGDC_2011 = f"{ngdc.ROOT}goes-xrs-report_2011.txt"
@@ -89,14 +91,24 @@ def column(db, query):
     return [row[0] for row in rows(db, query)]
 
 
+def count(db, table):
+    return column(db, f"select count(*) from {table}")[0]
+
+
+def change(db, *statements):
+    with store.writing(db) as session:
+        for statement in statements:
+            session.execute(statement)
+
+
 def content(db):
     """Flares, labels and events, without their ids."""
     labels = (
         "select start_time, label_list, l.caused_spe "
         "from flare_labels l join flares using (flare_id)"
     )
-    frames = [
-        flarecat.sql(query, db=db).drop(columns=["flare_id", "event_id"], errors="ignore")
-        for query in ("select * from flares", "select * from proton_events", labels)
-    ]
+    queries = "select * from flares", "select * from proton_events", labels
+    with store.reading(db) as session:
+        frames = [typed_frame(session.relation(query)) for query in queries]
+    frames = [frame.drop(columns=["flare_id", "event_id"], errors="ignore") for frame in frames]
     return [sorted(frame.to_csv(index=False).splitlines()) for frame in frames]

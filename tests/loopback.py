@@ -35,16 +35,11 @@ class _Handler(SimpleHTTPRequestHandler):
         pass
 
 
-class Publisher(ThreadingHTTPServer):
-    """`faults` maps a piece of a path to a function of the handler; returning False serves it."""
+class LoopbackServer(ThreadingHTTPServer):
+    """It serves on a free port while its `with` block runs."""
 
-    def __init__(self, root):
-        super().__init__(("127.0.0.1", 0), _Handler)
-        root.mkdir(exist_ok=True)
-        self.root = root
-        self.url = f"http://127.0.0.1:{self.server_port}"
-        self.requests, self.headers, self.statuses, self.faults = [], [], [], {}
-        self._versions = 0
+    def __init__(self, handler):
+        super().__init__(("127.0.0.1", 0), handler)
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
@@ -53,6 +48,18 @@ class Publisher(ThreadingHTTPServer):
     def __exit__(self, *_):
         self.shutdown()
         self.server_close()
+
+
+class Publisher(LoopbackServer):
+    """`faults` maps a piece of a path to a function of the handler; returning False serves it."""
+
+    def __init__(self, root):
+        super().__init__(_Handler)
+        root.mkdir(exist_ok=True)
+        self.root = root
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.requests, self.headers, self.statuses, self.faults = [], [], [], {}
+        self._versions = 0
 
     def handle_error(self, *_):
         pass  # Clients hang up on purpose.

@@ -4,11 +4,12 @@ import email
 import email.policy
 import json
 import socket
-import threading
 from contextlib import contextmanager
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 
 from aiosmtpd.controller import Controller
+
+from tests.loopback import LoopbackServer
 
 SECRETS = "hunter2", "t0kenInThePath"
 
@@ -29,21 +30,13 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
 
-class Webhook(ThreadingHTTPServer):
+class Webhook(LoopbackServer):
     """It answers with `status`, after calling `meanwhile`."""
 
     def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
+        super().__init__(_Handler)
         self.url = f"json://me:{SECRETS[0]}@127.0.0.1:{self.server_port}/{SECRETS[1]}"
         self.messages, self.status, self.meanwhile = [], 200, lambda: None
-
-    def __enter__(self):
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
-        return self
-
-    def __exit__(self, *_):
-        self.shutdown()
-        self.server_close()
 
     @property
     def titles(self):

@@ -10,9 +10,8 @@ import pandas as pd
 import pytest
 
 import flarecat
-from flarecat_ingest.simulation import fill_catalogue
 from flarecat_ingest.simulation.sun import simulate_flares
-from tests.conftest import ROOT, SIMULATED_FLARES, place
+from tests.conftest import ROOT, SIMULATED_FLARES, place, simulate
 from tests.cookbook import RECIPES, STATISTICS, question_that_begins
 from tests.lists import SRAG_HEADER, srag_row
 
@@ -30,7 +29,7 @@ def answers(beginning):
 
 
 @pytest.fixture(scope="module")
-def catalogue(backend, tmp_path_factory):
+def catalogue(backend, built, tmp_path_factory):
     """The simulated Sun, a study of it, and lists that add to it or contradict it."""
     folder = tmp_path_factory.mktemp("cookbook")
     first, _, third = PARENTS.iloc[:3].itertuples()
@@ -42,8 +41,7 @@ def catalogue(backend, tmp_path_factory):
         "2009-06-01 10:00,X1.0,N10W50\n2009-06-02 00:00,X1.0,N10E50\n",
         "moved.csv": f"start_time,peak_time,position\n{MOVED.start},{MOVED.peak},N45W00\n",
     }
-    with place(backend, folder) as db:
-        fill_catalogue(db, flares=SIMULATED_FLARES)
+    with place(backend, folder, built(backend, simulate)) as db:
         flarecat.study(db=db, methods="pruned-balanced,flux-threshold", repeats=3)
         for name, text in lists.items():
             Path(folder, name).write_text(text)

@@ -15,10 +15,9 @@ import flarecat
 from docs.generate import PAGES
 from flarecat.commands.app import app
 from flarecat_catalog import store
-from flarecat_ingest.simulation import fill_catalogue
 from flarecat_ingest.simulation.publishers import write_mirror
 from flarecat_ingest.simulation.sun import simulate_flares
-from tests.conftest import ROOT, SIMULATED_FLARES
+from tests.conftest import ROOT, simulate
 from tests.lists import column
 
 MANUAL = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -47,9 +46,9 @@ def shell(script, **environment):
 
 
 @pytest.fixture(scope="module")
-def studied(tmp_path_factory):
+def studied(built, tmp_path_factory):
     db = tmp_path_factory.mktemp("manual") / "flarecat.duckdb"
-    fill_catalogue(db, flares=SIMULATED_FLARES)
+    shutil.copy(built("duckdb", simulate), db)
     flarecat.study(db=db, repeats=2)
     with store.writing(db) as session:  # The simulation has no light curves to derive from.
         session.execute(

@@ -11,7 +11,7 @@ import pytest
 import flarecat
 from flarecat_analysis.study.formats import formatted
 from flarecat_analysis.study.tables import TABLES
-from tests.conftest import unavailable
+from tests.conftest import on_a_file, unavailable
 
 NAMES = [
     "borderline-smote:ratio=0.25:neighbours=3+logistic:class_weight=balanced:calibration=sigmoid",
@@ -51,7 +51,7 @@ def test_the_check_catches_a_table_that_is_too_wide(typeset):
         typeset([r"\begin{tabular}{l}" + "W" * 90 + r"\end{tabular}"])
 
 
-@pytest.mark.parametrize("backend", ["duckdb"], indirect=True)
+@on_a_file
 def test_every_table_of_a_study_fits(typeset, simulated_db):
     methods = {"undersample": "undersample", NAMES[0]: "logistic"}
     sets = {"list": "list", NAMES[3]: "list,cme"}

@@ -22,9 +22,8 @@ from flarecat_catalog import store
 from flarecat_catalog.schema import Base
 from flarecat_ingest.simulation import fill_catalogue
 from tests.catalog.test_schema import alembic
-from tests.conftest import SIMULATED_FLARES
+from tests.conftest import SIMULATED_FLARES, on_a_file, on_a_server
 
-duckdb_only = pytest.mark.parametrize("backend", ["duckdb"], indirect=True)
 QUICK = {"methods": "pruned-balanced,flux-threshold", "repeats": 2}
 
 
@@ -106,7 +105,7 @@ def test_backend_ids_and_jobs_do_not_change_the_numbers(simulated_db, tmp_path):
     assert first["row_fingerprint"] == second["row_fingerprint"] and first["id"] != second["id"]
 
 
-@duckdb_only
+@on_a_file
 def test_the_stored_command_repeats_the_study(simulated_db, cli):
     where = "goes_class not like 'B%' -- small flares"
     first = flarecat.study(db=simulated_db, where=where, seed=3, min_pfu=12, **QUICK)
@@ -118,7 +117,7 @@ def test_the_stored_command_repeats_the_study(simulated_db, cli):
     assert not numbers(reseeded).equals(numbers(first))
 
 
-@duckdb_only
+@on_a_file
 def test_any_scikit_learn_estimator_can_be_studied(simulated_db):
     on_flux = make_column_transformer((QuantileTransformer(), ["peak_flux_wm2"]))
     methods = {
@@ -181,7 +180,7 @@ def test_removal_knows_every_table_of_a_study():
     assert set(STUDY_TABLES) == {name for name in tables if "study_id" in tables[name].columns}
 
 
-@duckdb_only
+@on_a_file
 def test_auto_records_its_choice_and_ignores_earlier_results(simulated_db):
     options = {"db": simulated_db, "features": "list", "repeats": 1}
     first = flarecat.study(methods="auto", **options)
@@ -227,7 +226,7 @@ def test_bad_input_gets_one_message_and_stores_nothing(simulated_db, cli):
     assert len(flarecat.sql("select 1 from flares", db=simulated_db)) == SIMULATED_FLARES
 
 
-@duckdb_only
+@on_a_file
 def test_the_standin_study_agrees_with_the_reference(db, shared_data):
     flarecat.import_files(shared_data / "samples/flares/tebbs_layout_standin.json", db=db)
     study = flarecat.study(db=db, methods="paper")
@@ -240,7 +239,7 @@ def test_the_standin_study_agrees_with_the_reference(db, shared_data):
         assert ((board[name] - reference[f"{name}_mean"]).abs() <= 3 * error).all()
 
 
-@pytest.mark.parametrize("backend", ["postgres"], indirect=True)
+@on_a_server
 def test_postgresql_reads_each_row_of_a_view_a_few_times_only(simulated_db):
     def rows_handled(node):
         rows = node["Actual Rows"] + sum(n for key, n in node.items() if "Rows Removed" in key)

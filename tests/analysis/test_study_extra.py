@@ -10,8 +10,8 @@ import flarecat
 from flarecat_analysis.features.extra import extra_features
 from flarecat_analysis.features.registry import read_features
 from flarecat_catalog import store
+from tests.conftest import on_a_file
 
-duckdb_only = pytest.mark.parametrize("backend", ["duckdb"], indirect=True)
 QUICK = {"methods": "logistic", "split": "years", "jobs": 1}
 
 
@@ -43,7 +43,7 @@ def test_a_useful_feature_is_told_from_noise_on_the_same_rows(simulated_db, mine
     assert "With list,shear in place of list, logistic is significantly better in" in page
 
 
-@duckdb_only
+@on_a_file
 def test_a_set_scores_as_it_does_alone_and_the_command_repeats_it(simulated_db, mine, cli):
     mine.to_csv("mine.csv", sep=";", decimal=",")
     alone = flarecat.study(
@@ -60,7 +60,7 @@ def test_a_set_scores_as_it_does_alone_and_the_command_repeats_it(simulated_db, 
     assert both.table(table="differences") in done.stdout
 
 
-@duckdb_only
+@on_a_file
 def test_a_column_with_one_of_our_names_stays_the_users(simulated_db, mine):
     mine = mine.rename(columns={"shear": "temperature", "noise": "duration_min"})
     study = flarecat.study(db=simulated_db, extra=mine, features="list,temperature", **QUICK)
@@ -69,7 +69,7 @@ def test_a_column_with_one_of_our_names_stays_the_users(simulated_db, mine):
     assert list(study.left_out_columns) == ["extra.duration_min"]
 
 
-@duckdb_only
+@on_a_file
 def test_a_column_known_mostly_for_one_class_is_named(simulated_db, mine):
     patchy = mine[(mine["shear"] > 1.5) | (mine.index % 4 == 0)][["flare_id", "noise"]]
     for gaps in ("drop", "keep"):
@@ -92,7 +92,7 @@ def test_a_merged_id_gives_its_value_to_the_flare_it_became(simulated_db):
 EVENTS = "flares left join (select flare_id, peak_pfu from proton_events) e using (flare_id)"
 
 
-@duckdb_only
+@on_a_file
 @pytest.mark.parametrize(
     ("extra", "message"),
     [
@@ -111,7 +111,7 @@ def test_a_bad_extra_is_refused(simulated_db, extra, message):
         flarecat.study(db=simulated_db, extra=extra, **QUICK)
 
 
-@duckdb_only
+@on_a_file
 def test_a_query_cannot_rename_what_a_proton_list_says(simulated_db):
     query = f"select flare_id, caused_spe, coalesce(peak_pfu, 0) as x from {EVENTS}"
     with pytest.raises(flarecat.UsageError, match="x gives the label away"):

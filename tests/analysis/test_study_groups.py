@@ -10,6 +10,7 @@ import flarecat
 from flarecat_analysis.evaluation.splits import forward_splits, random_splits, year_splits
 from flarecat_analysis.features.grouping.periods import periods
 from flarecat_analysis.features.table import table_rows
+from tests.conftest import on_a_file
 
 CASES = Path(__file__).parent / "rows"
 
@@ -221,7 +222,7 @@ def test_a_slow_drift_in_time_shows_no_skill():
     assert flarecat.study(**options, time="when", group="none").leaderboard["tss"][0] > 0.3
 
 
-@pytest.mark.parametrize("backend", ["duckdb"], indirect=True)
+@on_a_file
 def test_flares_are_grouped_by_region_on_request(simulated_db):
     options = {"db": simulated_db, "features": "list", "methods": "climatology", "repeats": 1}
     parted = (

@@ -16,9 +16,8 @@ from flarecat_catalog.targets import TARGETS
 from flarecat_ingest.simulation.publishers import write_mirror, write_thermal_table
 from flarecat_ingest.simulation.sun import simulate_flares
 from flarecat_ingest.sources import njit
-from tests.conftest import SIMULATED_FLARES
+from tests.conftest import SIMULATED_FLARES, on_a_file
 
-duckdb_only = pytest.mark.parametrize("backend", ["duckdb"], indirect=True)
 QUICK = {"methods": "flux-threshold", "repeats": 1, "jobs": 1}
 
 
@@ -37,7 +36,7 @@ def test_each_target_has_its_own_labels_and_lead_times(simulated_db):
             assert list(parents["lead_min"]) == pytest.approx(list(minutes), nan_ok=True)
 
 
-@duckdb_only
+@on_a_file
 def test_a_study_and_its_report_name_their_target(simulated_db, cli):
     done = cli(
         "study", "--target", "100MeV", "--methods", "logistic", "--repeats", 1, "--db", simulated_db
@@ -50,7 +49,7 @@ def test_a_study_and_its_report_name_their_target(simulated_db, cli):
     assert "forecasting 100 MeV events" in page and "1 pfu above 100 MeV" in page
 
 
-@duckdb_only
+@on_a_file
 def test_nothing_from_the_proton_lists_becomes_a_feature(simulated_db):
     def columns(view):
         return set(flarecat.sql(f"select * from {view} limit 0", db=simulated_db))
@@ -86,7 +85,7 @@ def test_a_selective_list_changes_no_score_unless_asked_for(simulated_db):
     assert "flatter" in asked.cautions()[0] and "--include-selective" in asked.command
 
 
-@duckdb_only
+@on_a_file
 def test_an_event_list_given_to_run_is_the_truth_over_its_span(simulated_db, cli):
     chosen = flarecat.sql(
         "select flare_id, start_time, peak_time, goes_class from quiet_flares "

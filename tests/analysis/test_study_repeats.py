@@ -12,8 +12,8 @@ from flarecat_analysis.features.extra import extra_features
 from flarecat_analysis.features.flare_values import given_flares
 from flarecat_analysis.features.registry import flare_inputs
 from flarecat_catalog import store
+from tests.conftest import on_a_file
 
-duckdb_only = pytest.mark.parametrize("backend", ["duckdb"], indirect=True)
 QUICK = {"label": "y", "methods": "logistic", "jobs": 1}
 
 
@@ -127,7 +127,7 @@ SHARP = pd.DataFrame(
 )
 
 
-@duckdb_only
+@on_a_file
 def test_a_flare_gets_its_regions_latest_earlier_row(db):
     starts = pd.to_datetime(["2011-02-15 02:00"] * 4 + ["2011-02-16 03:00", "2011-02-13 00:00"])
     regions = [11158, 11161, 11162, None, 11158, 11158]
@@ -145,7 +145,7 @@ def test_a_flare_gets_its_regions_latest_earlier_row(db):
         joined(SHARP.drop(columns="NOAA_AR"))
 
 
-@duckdb_only
+@on_a_file
 def test_features_by_region_group_the_flares_and_a_model_keeps_their_age(simulated_db):
     by_region = flarecat.sql(
         "select distinct start_time - interval 30 hour as time, active_region, "

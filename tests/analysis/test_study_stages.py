@@ -5,8 +5,8 @@ import pytest
 
 import flarecat
 from flarecat_catalog import store
+from tests.conftest import on_a_file
 
-duckdb_only = pytest.mark.parametrize("backend", ["duckdb"], indirect=True)
 STAGES = {
     "forecaster": "end_time",
     "forecaster:stage=radio": "greatest(end_time, type_ii_known_at, type_iv_known_at)",
@@ -35,7 +35,7 @@ def test_each_stage_is_scored_on_the_events_it_could_have_warned_of(simulated_db
     assert len(study.table("csv", "differences").splitlines()) == 3
 
 
-@duckdb_only
+@on_a_file
 def test_flares_that_no_instrument_watched_are_counted_or_kept(simulated_db):
     with store.writing(simulated_db) as session:
         session.execute(

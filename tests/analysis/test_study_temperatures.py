@@ -11,17 +11,20 @@ from flarecat_catalog import store
 from flarecat_ingest.series.xrays.derive import DeriveSummary
 from flarecat_ingest.simulation.publishers import write_mirror
 from flarecat_ingest.simulation.sun import simulate_flares
+from tests.conftest import on_a_file, simulate
 from tests.lists import column
 
-duckdb_only = pytest.mark.parametrize("backend", ["duckdb"], indirect=True)
 QUICK = {"methods": "logistic,undersample", "split": "years", "jobs": 1}
 SETS = ["list", "list,tmax_mk,emmax_1e49"]
 
 
+def remove_temperatures(db):
+    flarecat.remove_import(1, db=db)
+
+
 @pytest.fixture
-def unmeasured(simulated_db):
-    flarecat.remove_import(1, db=simulated_db)
-    return simulated_db
+def unmeasured(copy_of):
+    return copy_of(simulate, remove_temperatures)
 
 
 def measured(db, cooler_by):
@@ -38,7 +41,7 @@ def import_values(db, table, **options):
     return flarecat.import_files("mine.csv", db=db, **options)
 
 
-@duckdb_only
+@on_a_file
 @pytest.mark.parametrize(("cooler_by", "verdict"), [(8, "helped"), (0, "made no significant")])
 def test_one_study_says_whether_temperatures_helped(unmeasured, cli, cooler_by, verdict):
     import_values(unmeasured, measured(unmeasured, cooler_by))
@@ -78,7 +81,7 @@ def test_a_list_of_parents_gives_no_study_a_temperature(unmeasured):
     assert "tmax_mk" not in flarecat.study(rows=exported, **options).rows
 
 
-@duckdb_only
+@on_a_file
 def test_a_complete_list_may_still_pick_whose_temperature_it_gives(unmeasured):
     table = measured(unmeasured, 0)
     import_values(

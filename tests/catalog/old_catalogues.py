@@ -11,8 +11,6 @@ import pytest
 from flarecat_catalog import store
 
 RELEASED = Path(__file__).with_name("released")
-on_a_file = pytest.mark.parametrize("backend", ["duckdb"], indirect=True)
-on_a_server = pytest.mark.parametrize("backend", ["postgres"], indirect=True)
 of_0_1 = pytest.mark.parametrize("release", ["0002"], indirect=True)
 of_0_2 = pytest.mark.parametrize("release", ["0007"], indirect=True)
 

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import pytest
 
 import flarecat
 from flarecat_catalog import store
@@ -16,10 +15,9 @@ from flarecat_catalog.period import utc_now
 from flarecat_catalog.schema import Base
 from flarecat_catalog.views.checksums import CONTENT, _as_integer
 from tests.catalog.old_catalogues import upgrade
+from tests.conftest import on_a_file
 from tests.eruption_lists import cdaw_list, faint_cmes
 from tests.lists import SRAG_HEADER, ngdc_row, srag_row
-
-on_duckdb = pytest.mark.parametrize("backend", ["duckdb"], indirect=True)
 
 NO_CONTENT = re.compile(
     r"stud\w+|model\w*|issu\w+|notices|deliveries"  # Results.
@@ -88,7 +86,7 @@ def test_every_change_changes_it_at_once(simulated_db):
             assert seen[-1] not in seen[:-1], change
 
 
-@on_duckdb
+@on_a_file
 def test_no_table_or_column_is_forgotten_or_taken_for_another_type(db):
     assert not [t for t in Base.metadata.tables if t not in CONTENT and not NO_CONTENT.fullmatch(t)]
     with store.reading(db) as session:
@@ -122,7 +120,7 @@ def test_an_older_catalogue_has_it_before_and_after_its_upgrade(old):
     assert flarecat.load_model(1, db=old).content_sha256 is None
 
 
-@on_duckdb
+@on_a_file
 def test_studies_models_and_reports_keep_what_they_read(simulated_db):
     db, then = simulated_db, info(simulated_db)
     query = "select peak_flux_wm2, caused_spe from labelled_flares"

@@ -15,6 +15,7 @@ from flarecat_catalog.errors import FlarecatError
 from flarecat_catalog.location import locate
 from flarecat_ingest.reading.fields import flag
 from flarecat_ingest.reading.tables import read_table
+from tests.conftest import on_a_file
 from tests.lists import column
 
 FLARES = (
@@ -142,7 +143,7 @@ def test_astropy_exports_have_units_and_keep_what_is_unknown(db, cli, suffix):
 
 
 @pytest.mark.parametrize("suffix", ["ecsv", "vot", "fits"])
-@pytest.mark.parametrize("backend", ["duckdb"], indirect=True)
+@on_a_file
 def test_astropy_exports_import_as_csv_does(simulated_db, suffix):
     found = []
     for path in "a.csv", f"a.{suffix}":

@@ -8,7 +8,8 @@ import pytest
 import flarecat
 from flarecat_catalog import store
 from flarecat_catalog.errors import FlarecatError
-from tests.catalog.old_catalogues import client, execute, fetch, of_0_2, on_a_server, state, upgrade
+from tests.catalog.old_catalogues import client, execute, fetch, of_0_2, state, upgrade
+from tests.conftest import on_a_server
 from tests.lists import NGDC_2011, column, ngdc_row
 
 FLARE = "start,class\n2005-11-01 09:51,M1\n"

@@ -18,11 +18,10 @@ from flarecat_catalog import duckdb_file, store
 from flarecat_catalog.errors import FlarecatError
 from flarecat_ingest.simulation.publishers import write_mirror
 from flarecat_ingest.simulation.sun import simulate_flares
-from tests.conftest import ROOT, place
+from tests.conftest import ROOT, on_a_file, place
 from tests.lists import NGDC_2011, column, content, ngdc_row
 
 COUNT = "select count(*) from flares"
-on_a_file = pytest.mark.parametrize("backend", ["duckdb"], indirect=True)
 
 
 def start(*args, **options):
@@ -192,7 +191,7 @@ def test_a_full_disk_leaves_the_catalogue_whole(db, publisher, room):
 KILLER = """
 import json, os, signal, time
 import flarecat, flarecat_ingest.storing.rebuilding, flarecat_ingest.storing.records
-import pyarrow.csv, psycopg, requests, filelock
+import pyarrow.csv, pyarrow.dataset, psycopg, requests, filelock
 from flarecat_ingest.updating.pull import ingest as pull
 while True:
     db, mirror, cache, delay = json.loads(input())

@@ -16,13 +16,12 @@ from tests.catalog.old_catalogues import (
     fetch,
     of_0_1,
     of_0_2,
-    on_a_file,
-    on_a_server,
     relations,
     state,
     upgrade,
 )
 from tests.catalog.test_schema import alembic
+from tests.conftest import on_a_file, on_a_server
 from tests.ingest.xrs import made
 from tests.lists import column, rows
 

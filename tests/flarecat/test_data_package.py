@@ -17,10 +17,10 @@ from flarecat_analysis.features.registry import FEATURE_SETS
 from flarecat_catalog import store
 from flarecat_catalog.dictionary import describe_all
 from flarecat_ingest.sources import SOURCES
+from tests.conftest import on_a_file
 from tests.eruption_lists import cdaw_list
 from tests.lists import NGDC_2011, ngdc_row
 
-on_duckdb = pytest.mark.parametrize("backend", ["duckdb"], indirect=True)
 in_both_formats = pytest.mark.parametrize("format", ["parquet", "csv"])
 QUICK = {"methods": "logistic", "jobs": 1}
 
@@ -88,7 +88,7 @@ def test_frictionless_accepts_it_and_notices_a_change(small, format, cli, monkey
     assert not frictionless.validate("out/datapackage.json").valid
 
 
-@on_duckdb
+@on_a_file
 def test_it_credits_the_sources_that_it_has(small):
     readme = (flarecat.export_package("out", db=small) / "README.md").read_text("utf-8")
     credits = {each["title"]: each["credit"] for each in descriptor()["sources"]}
@@ -103,7 +103,7 @@ def test_it_credits_the_sources_that_it_has(small):
     assert all(source.credit for source in SOURCES.values())
 
 
-@on_duckdb
+@on_a_file
 def test_every_feature_has_a_meaning(db):
     with store.reading(db) as session:
         flares = describe_all(session)["flares"].meanings
@@ -136,7 +136,7 @@ def repeated_elsewhere(study, cli, monkeypatch, format):
     return again
 
 
-@on_duckdb
+@on_a_file
 @pytest.mark.parametrize(
     ("options", "format"),
     [
@@ -152,7 +152,7 @@ def test_a_study_of_own_rows_is_repeated_from_the_package(db, options, format, c
     repeated_elsewhere(study, cli, monkeypatch, format)
 
 
-@on_duckdb
+@on_a_file
 def test_a_query_is_not_run_by_whoever_repeats_it(simulated_db, cli, monkeypatch):
     query = "select caused_spe, peak_flux_wm2, left(goes_class, 1) as letter from labelled_flares"
     study = flarecat.study(query=query, label="caused_spe", repeats=1, db=simulated_db, **QUICK)
@@ -213,7 +213,7 @@ def test_no_password_or_folder_is_given_away(small, format, tmp_path):
     assert "--rows rows.csv" in descriptor("out0")["study"]["command"]
 
 
-@on_duckdb
+@on_a_file
 def test_it_is_written_whole_or_not_at_all_and_over_nothing(small, cli, monkeypatch):
     Path("mine").mkdir()
     Path("mine/README.md").write_text("mine")
@@ -237,7 +237,7 @@ def test_it_is_written_whole_or_not_at_all_and_over_nothing(small, cli, monkeypa
     assert cli("export", ".", "--db", small).exit_code == 0 and descriptor(".")
 
 
-@on_duckdb
+@on_a_file
 def test_a_package_that_cannot_be_repeated_says_why(small):
     def refused(folder, message):
         with pytest.raises(flarecat.FlarecatError, match=message):

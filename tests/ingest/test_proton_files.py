@@ -15,7 +15,7 @@ from flarecat_ingest.reading.options import ReadOptions
 from flarecat_ingest.reading.protons.samples import parse_flux
 from flarecat_ingest.reading.protons.tables import holds_flux
 from flarecat_ingest.sources import protons, srag
-from tests.lists import SRAG_HEADER, srag_row
+from tests.lists import SRAG_HEADER, rows, srag_row
 from tests.proton_feeds import HOUR, QUIET, feed, flux_table, iswa_reply, publish
 
 START = "2012-03-07 05:00"
@@ -72,11 +72,6 @@ FORMS = {
     "square centimetres": (lines("time,P10 (cm-2 s-1),P100 (1/cm^2 s sr)", "{},{},{}"), None),
     "zeros": (lines("time,>=10 MeV,>=100 MeV", "{},{},{}", fill="0"), None),
 }
-
-
-def rows(db, query):
-    frame = flarecat.sql(query, db=db).astype(object)
-    return list(frame.where(frame.notna(), None).itertuples(index=False, name=None))
 
 
 def p10(db):

@@ -11,9 +11,8 @@ from flarecat_catalog import store
 from flarecat_ingest.fetching.download import Downloader
 from flarecat_ingest.series.xrays import live
 from flarecat_ingest.sources import swpc_events
+from tests.conftest import on_a_file
 from tests.lists import rows
-
-on_duckdb = pytest.mark.parametrize("backend", ["duckdb"], indirect=True)
 
 
 def stored(sun):
@@ -31,7 +30,7 @@ def storm(sun):
     return sun
 
 
-@on_duckdb
+@on_a_file
 def test_it_downloads_and_sends_with_no_lock_and_writes_once(storm, webhook, monkeypatch):
     steps, writing, fetch = [], store.writing, Downloader.fetch
 
@@ -69,7 +68,7 @@ def test_a_part_that_breaks_the_transaction_is_left_out_whole(storm, monkeypatch
     assert rows(storm.db, added) == [(2,)]
 
 
-@on_duckdb
+@on_a_file
 def test_a_feed_that_is_down_stops_nothing_else(storm):
     storm.publisher.put(swpc_events.URL, "<html>Moved</html>")
     for url in live.FEEDS:
@@ -80,7 +79,7 @@ def test_a_feed_that_is_down_stops_nothing_else(storm):
     assert stored(storm) == (1, 0, 1, 1)
 
 
-@on_duckdb
+@on_a_file
 def test_a_model_that_will_not_load_loses_no_flare(storm):
     with store.writing(storm.db) as session:
         session.execute("update models set parameters = '{}'")
@@ -89,7 +88,7 @@ def test_a_model_that_will_not_load_loses_no_flare(storm):
     assert stored(storm) == (1, 1, 0, 0)
 
 
-@on_duckdb
+@on_a_file
 def test_a_notice_that_was_not_recorded_is_told_by_the_next_run(storm, monkeypatch):
     with monkeypatch.context() as faulty:
         faulty.setattr(notices, "record", None)
@@ -98,7 +97,7 @@ def test_a_notice_that_was_not_recorded_is_told_by_the_next_run(storm, monkeypat
     assert "Proton warning" in storm.run().stderr
 
 
-@on_duckdb
+@on_a_file
 def test_own_features_from_a_query_see_the_new_flares(storm):
     query = "select flare_id, log(peak_flux_wm2) as size from flares"
     model = flarecat.train(db=storm.db, method="logistic", features=["size"], extra=query)

@@ -8,11 +8,11 @@ import pytest
 import flarecat
 from flarecat_catalog import store
 from flarecat_ingest.sources import srag
+from tests.conftest import on_a_file
 from tests.ingest.xrs import made
 from tests.lists import SRAG_HEADER, column, rows, srag_row
 
 HOUR = 60
-on_duckdb = pytest.mark.parametrize("backend", ["duckdb"], indirect=True)
 
 
 def test_from_the_flare_to_its_verification(sun, past_lists, webhook, tmp_path):
@@ -71,7 +71,7 @@ def test_from_the_flare_to_its_verification(sun, past_lists, webhook, tmp_path):
     assert all(text in picture for text in ("X9.0", "Outlook", "above 10 MeV", "an event begins"))
 
 
-@on_duckdb
+@on_a_file
 def test_an_onset_is_told_once_whatever_is_learnt_of_it_later(sun, tmp_path):
     sun.minute = 6 * HOUR
     sun.protons((HOUR, None), (2 * HOUR, 80))
@@ -93,7 +93,7 @@ def test_a_storm_is_told_though_its_event_began_days_before(sun):
     assert "Proton event" not in sun.run("--target", "s2").stderr + sun.run().stderr
 
 
-@on_duckdb
+@on_a_file
 def test_an_onset_needs_no_model_and_a_model_no_outlook(sun):
     sun.protons((0, 80))
     flarecat.train(db=sun.db, method="logistic")
@@ -105,7 +105,7 @@ def test_an_onset_needs_no_model_and_a_model_no_outlook(sun):
     assert done.exit_code == 1 and "Proton event of" in done.stderr and "format 99" in done.stderr
 
 
-@on_duckdb
+@on_a_file
 def test_a_week_without_flares_is_drawn_as_unwatched(sun, tmp_path):
     flarecat.plot_outlook("week.svg", db=sun.db)
     picture = (tmp_path / "week.svg").read_text()

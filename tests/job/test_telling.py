@@ -11,10 +11,9 @@ import flarecat
 from flarecat.job import deliveries
 from flarecat.job.addresses import Address, addresses
 from flarecat_catalog import store
+from tests.conftest import on_a_file
 from tests.lists import column, rows
 from tests.receivers import SECRETS, Webhook
-
-on_duckdb = pytest.mark.parametrize("backend", ["duckdb"], indirect=True)
 
 
 def is_quiet(done):
@@ -48,7 +47,7 @@ def test_a_warning_is_told_once_at_each_stage(sun, webhook, mailbox):
     assert len(webhook.messages) == len(mailbox.messages) == 2
 
 
-@on_duckdb
+@on_a_file
 def test_a_flare_that_is_merged_into_another_is_not_told_again(sun):
     sun.flare()
     assert "Proton warning" in sun.run().stderr
@@ -62,7 +61,7 @@ def test_a_flare_that_is_merged_into_another_is_not_told_again(sun):
     assert is_quiet(sun.run())
 
 
-@on_duckdb
+@on_a_file
 @pytest.mark.parametrize("style", ["csv", "json"])
 def test_a_notice_leaves_stdout_to_the_data(sun, style):
     sun.flare()
@@ -107,7 +106,7 @@ def test_an_overlapping_job_does_not_send_what_another_is_sending(sun, webhook):
     assert len(webhook.messages) == 1
 
 
-@on_duckdb
+@on_a_file
 def test_what_a_killed_job_had_claimed_is_sent_later_but_not_for_ever(sun, webhook, monkeypatch):
     sun.flare()
     with monkeypatch.context() as killed:
@@ -119,7 +118,7 @@ def test_what_a_killed_job_had_claimed_is_sent_later_but_not_for_ever(sun, webho
     assert is_quiet(sun.run("--notify", f"{webhook.url}/another")) and len(webhook.messages) == 1
 
 
-@on_duckdb
+@on_a_file
 def test_only_the_latest_flares_are_told_of(sun, webhook):
     sun.flare()
     sun.flare(-4 * 24 * 60)

@@ -7,6 +7,7 @@ import pytest
 import flarecat
 from flarecat_analysis.models import issuing
 from flarecat_catalog import store
+from tests.conftest import on_a_server
 from tests.lists import rows
 
 
@@ -162,16 +163,15 @@ def rows_handled(db, view):
     return handled(plan["Plan"])
 
 
-@pytest.mark.parametrize("backend", ["postgres"], indirect=True)
-def test_postgres_never_loops_over_the_training_flares_for_each_forecast(simulated_db):
-    flarecat.train(db=simulated_db, where="start_time < '2005-01-01'")
-    flarecat.forecast(db=simulated_db)
-    [(flares,)] = rows(simulated_db, "select count(*) from flares")
+@on_a_server
+def test_postgres_never_loops_over_the_training_flares_for_each_forecast(trained_db):
+    flarecat.forecast(db=trained_db)
+    [(flares,)] = rows(trained_db, "select count(*) from flares")
     for view in "forecasts", "forecast_verification", "warning_verification":
-        assert rows_handled(simulated_db, view) < 100 * flares, view
+        assert rows_handled(trained_db, view) < 100 * flares, view
 
 
-@pytest.mark.parametrize("backend", ["postgres"], indirect=True)
+@on_a_server
 def test_postgres_does_not_compare_each_warning_with_each_event(db):
     days = range(24, 24 * 2000, 24)
     warnings, pairs = [(h, h, "flare") for h in days], [(h, h + 3) for h in days]

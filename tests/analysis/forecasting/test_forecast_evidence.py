@@ -17,17 +17,16 @@ from flarecat_catalog import store
 from flarecat_catalog.errors import FlarecatError
 from flarecat_catalog.period import utc_now
 from flarecat_catalog.stages import STAGES
-from tests.analysis.forecasting.test_forecast_use import EARLY, change, count
+from tests.conftest import EARLY, on_a_file
+from tests.lists import change, count
 
-on_a_file = pytest.mark.parametrize("backend", ["duckdb"], indirect=True)
 X2 = ["--class", "X2", "--start", "2009-03-01T10:02", "--peak", "10:21", "--end", "10:48"]
 MINUTE = timedelta(minutes=1)
 
 
 @pytest.fixture
-def db(simulated_db):
-    flarecat.train(db=simulated_db, where=EARLY)
-    return simulated_db
+def db(trained_db):
+    return trained_db
 
 
 @pytest.fixture

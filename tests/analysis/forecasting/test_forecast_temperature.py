@@ -12,8 +12,9 @@ from flarecat_analysis.features.registry import flare_inputs
 from flarecat_analysis.features.temperature import deviations
 from flarecat_catalog import store
 from flarecat_catalog.errors import UsageError
-from tests.analysis.forecasting.test_forecast_evidence import X2, on_a_file
-from tests.analysis.forecasting.test_forecast_use import EARLY, change
+from tests.analysis.forecasting.test_forecast_evidence import X2
+from tests.conftest import EARLY, on_a_file, simulate
+from tests.lists import change
 
 MINUTE = timedelta(minutes=1)
 
@@ -62,20 +63,22 @@ def test_later_flares_and_the_others_that_are_asked_about_change_nothing(seed):
         assert alone.item() == pytest.approx(judged(flares)[row], nan_ok=True)
 
 
-@pytest.fixture
-def db(simulated_db):
+def train_and_measure(db):
     """The simulated table's values, which train the model, become those of `derive`."""
-    with store.writing(simulated_db) as session:
-        session.execute("update flare_records set tmax_mk = tmax_mk * 0.8 where stated_spe")
-    flarecat.train(db=simulated_db, where=EARLY)
+    change(db, "update flare_records set tmax_mk = tmax_mk * 0.8 where stated_spe")
+    flarecat.train(db=db, where=EARLY)
     change(
-        simulated_db,
+        db,
         "insert into tebbs_measurements (flare_id, start_time, tmax_mk, rise_tmax_mk, emmax_1e49, "
         "satellite, censored, provisional) select flare_id, start_time, tmax_mk * 1.3, tmax_mk, 1, "
         "16, false, false from flares where tmax_mk is not null",
         "update flare_records set tmax_mk = null, emmax_1e49 = null, is_thermal = false",
     )
-    return simulated_db
+
+
+@pytest.fixture
+def db(copy_of):
+    return copy_of(simulate, train_and_measure)
 
 
 @pytest.fixture

@@ -13,25 +13,16 @@ from flarecat_catalog.period import utc_now
 from flarecat_ingest.simulation import fill_catalogue
 from flarecat_ingest.simulation.publishers import write_mirror
 from flarecat_ingest.simulation.sun import simulate_flares
+from tests.conftest import EARLY, on_a_file
+from tests.lists import change, count
 
-EARLY = "start_time < '2005-01-01'"
 TYPED = ["--class", "X8.2", "--start", "2017-09-10T15:35", "--peak", "16:06"]
-
-
-def change(db, *statements):
-    with store.writing(db) as session:
-        for statement in statements:
-            session.execute(statement)
 
 
 def catalogue_inputs(session):
     flare_ids = session.frame("select flare_id from flares order by 1")["flare_id"]
     columns = flarecat.make_method("forecaster:stage=cme").training_sets
     return read_features(session, columns, flare_ids)
-
-
-def count(db, table):
-    return flarecat.sql(f"select count(*) from {table}", db=db).iloc[0, 0]
 
 
 def test_a_stored_model_forecasts_as_the_same_method_does_in_a_study(simulated_db):
@@ -64,20 +55,18 @@ def test_the_fingerprint_follows_the_rows_on_either_backend(simulated_db, tmp_pa
     assert flarecat.train(db=simulated_db).row_fingerprint != first.row_fingerprint
 
 
-def test_a_second_run_issues_nothing_and_marks_training_flares(simulated_db):
-    flarecat.train(db=simulated_db, where=EARLY)
-    issued = len(flarecat.forecast(db=simulated_db))
-    again = flarecat.forecast(db=simulated_db)
-    assert 0 < len(again) < issued == count(simulated_db, "issued_forecasts")
+def test_a_second_run_issues_nothing_and_marks_training_flares(trained_db):
+    issued = len(flarecat.forecast(db=trained_db))
+    again = flarecat.forecast(db=trained_db)
+    assert 0 < len(again) < issued == count(trained_db, "issued_forecasts")
     assert not again["new"].any()
-    both = flarecat.forecast(db=simulated_db, since="2004-12-01", until="2005-01-31")
+    both = flarecat.forecast(db=trained_db, since="2004-12-01", until="2005-01-31")
     assert set(both["start_time"].dt.strftime("%Y-%m")) == {"2004-12", "2005-01"}
     assert list(both["trained_on"]) == list(both["start_time"].dt.year == 2004) == list(both["new"])
 
 
-def test_a_flare_from_its_rise_to_its_label(simulated_db):
-    db = simulated_db
-    flarecat.train(db=db, where=EARLY)
+def test_a_flare_from_its_rise_to_its_label(trained_db):
+    db = trained_db
     start = utc_now().replace(microsecond=0) - timedelta(hours=2)
     last = count(db, "adopted_flares")
     change(db, f"delete from adopted_eruptions where flare_id = {last}")
@@ -105,17 +94,16 @@ def test_a_flare_from_its_rise_to_its_label(simulated_db):
     assert list(flarecat.sql(query, db=db).iloc[0]) == [1, 0, 0, 1]
 
 
-def test_merged_flares_share_one_forecast_and_the_training_mark(simulated_db):
-    flarecat.train(db=simulated_db, where=EARLY)
-    a, b, c = flarecat.forecast(db=simulated_db).head(3).to_dict("records")
-    trained = flarecat.sql("select max(flare_id) from model_flares", db=simulated_db).iloc[0, 0]
+def test_merged_flares_share_one_forecast_and_the_training_mark(trained_db):
+    a, b, c = flarecat.forecast(db=trained_db).head(3).to_dict("records")
+    trained = flarecat.sql("select max(flare_id) from model_flares", db=trained_db).iloc[0, 0]
     change(
-        simulated_db,
+        trained_db,
         f"update flare_ids set current_id = {a['flare_id']} where flare_id = {b['flare_id']}",
         f"update flare_ids set current_id = {trained} where flare_id = {c['flare_id']}",
     )
     query = f"select * from forecasts where forecast_id <= {c['forecast_id']} order by forecast_id"
-    merged, seen = flarecat.sql(query, db=simulated_db).to_dict("records")
+    merged, seen = flarecat.sql(query, db=trained_db).to_dict("records")
     assert (merged["flare_id"], merged["first_probability"]) == (a["flare_id"], a["probability"])
     assert (seen["flare_id"], seen["trained_on"]) == (trained, True)
 
@@ -323,7 +311,7 @@ def test_labels_and_proton_lists_are_no_inputs(simulated_db):
         pd.testing.assert_frame_equal(catalogue_inputs(session).sort_index(), before)
 
 
-@pytest.mark.parametrize("backend", ["duckdb"], indirect=True)
+@on_a_file
 def test_one_command_ingests_and_forecasts_even_if_the_pull_fails(db, cli, tmp_path):
     sun = simulate_flares(3000)
     (mirror := tmp_path / "mirror").mkdir()

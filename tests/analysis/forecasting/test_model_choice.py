@@ -7,10 +7,10 @@ import pytest
 
 import flarecat
 from flarecat_catalog.errors import FlarecatError, UsageError
-from tests.analysis.forecasting.test_forecast_use import EARLY, change, count
 from tests.catalog.test_schema import alembic
+from tests.conftest import EARLY, on_a_file
+from tests.lists import change, count
 
-on_a_file = pytest.mark.parametrize("backend", ["duckdb"], indirect=True)
 YEAR = {"since": "2005-01-01", "until": "2005-12-31"}
 MONTH = {"since": "2005-01-01", "until": "2005-01-31"}
 
@@ -50,9 +50,8 @@ def test_a_sensitive_forecaster_warns_at_its_own_threshold(simulated_db):
     assert all(each.threshold == each.sensitive_threshold for each in stored[1].values())
 
 
-def test_a_trial_replaces_no_forecaster_and_keeps_to_flares_like_its_own(simulated_db, caplog):
-    db = simulated_db
-    flarecat.train(db=db, where=EARLY)
+def test_a_trial_replaces_no_forecaster_and_keeps_to_flares_like_its_own(trained_db, caplog):
+    db = trained_db
     large = f"{EARLY} and peak_flux_wm2 >= 1e-5"
     flarecat.train(db=db, where=large, method="logistic", features="list")
     every = flarecat.forecast(db=db, **YEAR)
@@ -87,11 +86,10 @@ def test_any_cut_of_the_training_flares_limits_the_model(simulated_db, like_them
 
 
 @on_a_file
-def test_the_forecaster_forecasts_a_flare_that_breaks_every_record(simulated_db):
-    flarecat.train(db=simulated_db, where=EARLY)
+def test_the_forecaster_forecasts_a_flare_that_breaks_every_record(trained_db):
     evidence = {"position": "W115", "cme_speed": 4900, "cme_width": "halo"}
     flare = flarecat.typed_flare("X90", "2009-03-01 10:00", peak="14:00", end="23:00", **evidence)
-    assert flarecat.forecast(db=simulated_db, flare=flare)["warning"].item()
+    assert flarecat.forecast(db=trained_db, flare=flare)["warning"].item()
 
 
 @on_a_file

@@ -20,31 +20,21 @@ from flarecat_analysis.outlook.stretches import Stretches, hours
 from flarecat_analysis.outlook.terms import Delay
 from flarecat_catalog import period, store
 from flarecat_ingest.sources import swpc_live
-from tests.conftest import ROOT, place
-from tests.lists import column, live_feed, rows
+from tests.conftest import ROOT, on_a_file, simulate
+from tests.lists import change, column, live_feed, rows
 from tests.proton_feeds import QUIET, flux_table
 
 HOUR = timedelta(hours=1)
 TRAINING = "start_time < '2006-01-01' and extract(year from start_time) <> 2004"
 
 
-@pytest.fixture(scope="module")
-def _template(backend, _simulated_template, tmp_path_factory):
-    with place(backend, tmp_path_factory.mktemp("outlook"), _simulated_template) as db:
-        flarecat.train(db=db, where=TRAINING)
-        yield db
+def train_with_a_hole(db):
+    flarecat.train(db=db, where=TRAINING)
 
 
 @pytest.fixture
-def trained_db(backend, _template, tmp_path):
-    with place(backend, tmp_path, _template) as db:
-        yield db
-
-
-def change(db, *statements):
-    with store.writing(db) as session:
-        for statement in statements:
-            session.execute(statement)
+def trained_db(copy_of):
+    return copy_of(simulate, train_with_a_hole)
 
 
 def at(db, time):
@@ -315,7 +305,7 @@ def test_an_older_model_must_be_trained_again(trained_db):
         flarecat.outlook(db=trained_db)
 
 
-@pytest.mark.parametrize("backend", ["duckdb"], indirect=True)
+@on_a_file
 class TestOnOneBackend:
     def test_too_few_events_leave_it_out(self, simulated_db, caplog):
         with caplog.at_level(logging.INFO, "flarecat"):

@@ -28,8 +28,8 @@ from flarecat_analysis.models.safe_format import from_text, to_text
 from flarecat_catalog import store
 from flarecat_catalog.errors import FlarecatError, UsageError
 from tests.catalog.test_schema import alembic
+from tests.conftest import EARLY
 
-EARLY = "start_time < '2005-01-01'"
 YEAR = {"since": "2005-01-01", "until": "2005-12-31"}
 
 
@@ -131,10 +131,9 @@ def test_forecast_applies_a_method_and_the_view_scores_it(simulated_db):
     assert flarecat.status(db=db).problems == []
 
 
-def test_a_plain_forecast_keeps_to_a_model_that_suits_every_flare(simulated_db):
-    db = simulated_db
+def test_a_plain_forecast_keeps_to_a_model_that_suits_every_flare(trained_db):
+    db = trained_db
     extra = flarecat.sql("select flare_id, ln(peak_flux_wm2) as mine from flares", db=db)
-    flarecat.train(db=db, where=EARLY)
     others = [
         {"target": "s2"},
         {"features": "thermal"},

@@ -18,8 +18,7 @@ def imported(db, name, lines, **options):
     flarecat.import_files(name, db=db, **options)
 
 
-@pytest.fixture
-def db(db):
+def train_before_a_hole(db):
     """A model, and after a hole of a year three huge flares, two days apart."""
     flarecat.import_files(LABELLED, db=db)
     flarecat.train(db=db)
@@ -27,7 +26,11 @@ def db(db):
         f"2023-06-{day} 10:00,2023-06-{day} 10:20,2023-06-{day} 11:00,X9" for day in (10, 12, 14)
     ]
     imported(db, "june.csv", ["start_time,peak_time,end_time,class", *flares], complete=True)
-    return db
+
+
+@pytest.fixture
+def db(copy_of):
+    return copy_of(train_before_a_hole)
 
 
 def test_activity_is_unknown_after_a_hole_and_beyond_the_lists(db):

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import flarecat
-from flarecat_ingest.simulation import fill_catalogue
+from tests.conftest import simulate
 
 METHODS = "baseline,pruned-balanced,edge-pruned-balanced,smote+logistic,flux-threshold,climatology"
 ONE_IN_TEN = np.arange(400) % 10 == 0
@@ -44,10 +44,10 @@ def page_of():
 
 
 @pytest.fixture(scope="session")
-def studied(tmp_path_factory):
+def studied(built, tmp_path_factory):
     """A simulated catalogue, not to be changed. Study 1 splits by years and study 2 at random."""
     db = tmp_path_factory.mktemp("studied") / "catalogue.duckdb"
-    fill_catalogue(db, flares=8000)
+    shutil.copy(built("duckdb", simulate), db)
     flarecat.study(db=db, methods=METHODS, features="list", split="years", jobs=1)
     flarecat.study(db=db, methods=METHODS, features="list", repeats=3, jobs=1)
     return db

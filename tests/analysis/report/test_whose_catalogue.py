@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 import flarecat
+from tests.conftest import on_a_server
 
 
 def study_in(db, method):
@@ -46,7 +47,7 @@ def test_another_study_of_that_number_is_refused_and_a_copy_is_not():
         flarecat.report(mine)
 
 
-@pytest.mark.parametrize("backend", ["postgres"], indirect=True)
+@on_a_server
 def test_a_study_shows_no_password(db):
     if "password" in db or ":" in db.partition("//")[2].rpartition("@")[0]:
         pytest.skip("needs a server that takes any password")

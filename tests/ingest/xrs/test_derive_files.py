@@ -6,7 +6,6 @@ import pandas as pd
 import pytest
 
 import flarecat
-from flarecat_catalog import store
 from flarecat_catalog.errors import FlarecatError, UsageError
 from flarecat_catalog.query import sql
 from flarecat_ingest.series.xrays import from_files
@@ -14,6 +13,7 @@ from flarecat_ingest.series.xrays import stored as storing
 from flarecat_ingest.series.xrays.derive import derive
 from flarecat_ingest.series.xrays.plot import plot_flare
 from tests.ingest.xrs import made
+from tests.lists import change
 
 NEXT_DAY = made.START + timedelta(days=1)
 
@@ -21,12 +21,6 @@ NEXT_DAY = made.START + timedelta(days=1)
 @pytest.fixture
 def run(db, response_file):
     return lambda *files, **options: derive(files, db=db, response=response_file, **options)
-
-
-def execute(db, *statements):
-    with store.writing(db) as session:
-        for statement in statements:
-            session.execute(statement)
 
 
 def with_gap(frame):
@@ -85,9 +79,9 @@ def test_a_revised_flare_is_measured_again(db, run, list_flares, stored):
     path = made.write_csv("a.csv", made.samples())
     assert run(path).failed == {"no end time": 1}
     for minute in 25, 30:
-        execute(db, f"update adopted_flares set end_time = '2022-03-04 12:{minute}'")
+        change(db, f"update adopted_flares set end_time = '2022-03-04 12:{minute}'")
         assert run(path).measured == 1
-    execute(db, "update adopted_flares set peak_flux_wm2 = 1e-3")
+    change(db, "update adopted_flares set peak_flux_wm2 = 1e-3")
     assert run(path).failed == {"contradicts class": 1}
     assert len(stored()) == 1
 
@@ -95,7 +89,7 @@ def test_a_revised_flare_is_measured_again(db, run, list_flares, stored):
 def test_a_merged_flare_keeps_one_measurement(db, run, list_flares, stored):
     list_flares(NEXT_DAY, made.START)
     run(coarse := made.write_csv("coarse.csv", made.samples(cadence=60)))
-    execute(
+    change(
         db,
         "delete from adopted_flares where flare_id = 1",
         "update adopted_flares set flare_id = 1",
@@ -134,7 +128,7 @@ def test_worker_processes_give_the_same_rows(db, run, list_flares, stored, monke
     path = made.write_netcdf("a.nc", pd.concat(map(made.samples, days)))
     assert run(path, jobs=2).measured == 5
     parallel = stored()
-    execute(db, "delete from tebbs_measurements")
+    change(db, "delete from tebbs_measurements")
     run(path, jobs=1)
     pd.testing.assert_frame_equal(parallel, stored())
 
@@ -193,7 +187,7 @@ def test_an_older_versions_values_are_redone_from_their_files_or_kept(
         table.to_csv(f"{n}.csv", index=False)
     run(*(f"{n}.csv" for n in range(4)), columns={"t": "time"})
     right = stored()
-    execute(db, "update tebbs_measurements set tebbs_version = 1, tmax_mk = 5")
+    change(db, "update tebbs_measurements set tebbs_version = 1, tmax_mk = 5")
     Path("1.csv").unlink()
     Path("2.csv").write_text("<html>")
     with_gap(made.samples(days[3])).pipe(made.table_of).rename(columns={"time": "t"}).to_csv(
