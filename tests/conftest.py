@@ -37,6 +37,15 @@ on_a_server = pytest.mark.parametrize("backend", ["postgres"], indirect=True)
 # As the `flarecat` command does: imports and parsing make many objects and almost no cycles.
 gc.set_threshold(100_000)
 
+# Parallel workers already fill the cores, and a library's threads would spin while they wait for
+# one. DuckDB has no variable of its own for this, but reads SLURM's.
+DUCKDB_THREADS = "SLURM_CPUS_ON_NODE"
+
+
+def pytest_xdist_setupnodes():
+    for name in DUCKDB_THREADS, "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS":
+        os.environ.setdefault(name, "1")
+
 
 def pytest_collection_finish():
     gc.freeze()
@@ -49,12 +58,14 @@ def unavailable(reason):
 
 
 @pytest.fixture(autouse=True)
-def _own_folder_and_cache(tmp_path, monkeypatch):
+def _own_folder_and_cache(request, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("FLARECAT_CACHE", str(tmp_path / "cache"))
     monkeypatch.delenv("FLARECAT_DB", raising=False)
     monkeypatch.delenv("FLARECAT_MIRROR", raising=False)
     monkeypatch.delenv("FLARECAT_NOTIFY", raising=False)
+    if "shared_data" in request.fixturenames:  # Large enough to show a reliance on one thread.
+        monkeypatch.delenv(DUCKDB_THREADS, raising=False)
 
 
 @pytest.fixture(scope="session")
