@@ -18,6 +18,7 @@ AsOf: TypeAlias = datetime | pd.Series | None
 """One time, or one for each flare. None means once everything has come."""
 Span: TypeAlias = tuple[datetime, datetime]
 
+_ROWS_IN_A_PART = 2**16
 _TIME = "datetime64[us]"
 # The values that a forecast is stored with, and their types.
 FLARE_VALUES = {
@@ -76,6 +77,14 @@ _TYPES = {
     **dict.fromkeys(ARRIVALS, _TIME),
 }
 _COLUMNS = [*_TYPES, "solar_cycle", "satellite"]
+_LISTED = ["start_time", "peak_time", "end_time", "peak_flux_wm2", "longitude_deg", "active_region"]
+_LISTED += [
+    "in_population",
+    "peak_known_at",
+    "end_known_at",
+    "position_known_at",
+    "region_known_at",
+]
 
 OVER = "coalesce(end_time, peak_time, start_time)"
 # Until a flare is over, its live measurement has only the temperature of its rise.
@@ -115,10 +124,24 @@ def read_flares(session: Session, starts: Span | None = None) -> pd.DataFrame:
 
     What only a selective list says of a flare is there too, with no time when it was known.
     """
-    columns = ", ".join(f"{_SQL.get(name, name)} as {name}" for name in _COLUMNS)
-    where = f"where start_time >= '{starts[0]}' and start_time < '{starts[1]}'" if starts else ""
-    flares = session.frame(f"select {columns} from {_FLARES} {where}")
-    return flares.astype(_TYPES).sort_values(["start_time", "flare_id"], ignore_index=True)
+    return _read(session, _COLUMNS, _FLARES, starts).sort_values(
+        ["start_time", "flare_id"], ignore_index=True
+    )
+
+
+def read_listed(session: Session, starts: Span, where: str) -> pd.DataFrame:
+    """The times, size and place of some flares, in no order. It is far quicker than all values."""
+    return _read(session, _LISTED, "adopted_flares", starts, where)
+
+
+def _read(
+    session: Session, names: list[str], source: str, starts: Span | None, where: str = "true"
+) -> pd.DataFrame:
+    columns = ", ".join(f"{_SQL.get(name, name)} as {name}" for name in names)
+    if starts:
+        where = f"({where}) and start_time >= '{starts[0]}' and start_time < '{starts[1]}'"
+    flares = session.frame(f"select {columns} from {source} where {where}")
+    return flares.astype({name: _TYPES[name] for name in names if name in _TYPES})
 
 
 def flares_by_id(session: Session, flare_ids: Iterable[int]) -> pd.DataFrame:
@@ -147,6 +170,12 @@ def given_flares(table: pd.DataFrame) -> pd.DataFrame:
     return flares.assign(**dict.fromkeys(ARRIVALS, pd.Timestamp(0, unit="us")))
 
 
+def in_parts(flares: pd.DataFrame) -> list[pd.DataFrame]:
+    """The rows in one part or more, so that what is computed for each part needs little memory."""
+    starts = range(0, max(len(flares), 1), _ROWS_IN_A_PART)
+    return [flares.iloc[start : start + _ROWS_IN_A_PART] for start in starts]
+
+
 def as_received(flares: pd.DataFrame, now: datetime) -> pd.DataFrame:
     """The flares for a live forecast, which takes each burst and CME that the catalogue has.
 
@@ -161,10 +190,12 @@ def as_received(flares: pd.DataFrame, now: datetime) -> pd.DataFrame:
 
 def as_known_at(flares: pd.DataFrame, as_of: AsOf = None) -> pd.DataFrame:
     """The flares without the values that came after `as_of`, or never."""
-    arrived = {time: has_come(flares[time], as_of) for time in ARRIVALS}
-    return flares.assign(
-        **{name: flares[name].where(arrived[time]) for name, time in _ARRIVAL_OF.items()}
-    )
+    known = flares.copy(deep=False)
+    for time in flares.columns.intersection(list(ARRIVALS)):
+        if not (arrived := has_come(flares[time], as_of)).all():
+            for name in flares.columns.intersection(ARRIVALS[time]):
+                known[name] = flares[name].where(arrived)
+    return known
 
 
 def has_come(known_at: pd.Series, as_of: AsOf) -> pd.Series:

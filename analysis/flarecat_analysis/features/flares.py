@@ -34,19 +34,11 @@ def flare_rows(
     With a `thermal_origin`, every feature that a measurement has, timings included, comes from
     that origin's one measurement of the flare. `extra` is from `extra_features`.
     """
-    lists = _as_list(labels)
-    flares = _labelled(session, target, lists)
-    if target != SPE and flares[SPE.column].count() and not flares["label"].count():
-        remedy = "choose another list" if lists else "run `flarecat ingest`, or import a list"
-        raise FlarecatError(f"no flare has a label for the target {target.name}; {remedy}")
-    positive = flares["label"].fillna(False)
-    unwanted = {}
-    if where:
-        unwanted["outside the filter"] = ~flares["flare_id"].isin(_matching(session, where))
-    unwanted["no label"] = flares["label"].isna()
-    if not include_selective:
-        unwanted |= _selected_by_their_label(session, flares, target, lists, thermal_origin)
+    flares, unwanted = labelled_flares(
+        session, target, where, labels, thermal_origin, include_selective=include_selective
+    )
     if min_pfu is not None:
+        positive = flares["label"].fillna(False)
         # An event of another target may have stayed under 10 pfu, and so have no such peak.
         weak = (flares["peak_pfu"] < min_pfu) | ~flares[SPE.column].fillna(True)
         unwanted["its event's peak is unknown"] = positive & flares["peak_pfu"].isna() & ~weak
@@ -69,6 +61,30 @@ def flare_rows(
     if keep_gaps and len(empty := values.columns[values.isna().all()]):
         raise FlarecatError(f"no flare has a value for {empty[0]}; leave it out of the features")
     return select_rows(flares, values, unwanted, unmeasured, keep_gaps=keep_gaps)
+
+
+def labelled_flares(
+    session: Session,
+    target: Target,
+    where: str | None,
+    labels: str | Sequence[str] | None,
+    thermal_origin: str | None = None,
+    *,
+    include_selective: bool = False,
+) -> tuple[pd.DataFrame, dict[str, pd.Series]]:
+    """Every flare with its label and, by reason, those to leave out whatever their features."""
+    lists = _as_list(labels)
+    flares = _labelled(session, target, lists)
+    if target != SPE and flares[SPE.column].count() and not flares["label"].count():
+        remedy = "choose another list" if lists else "run `flarecat ingest`, or import a list"
+        raise FlarecatError(f"no flare has a label for the target {target.name}; {remedy}")
+    unwanted = {}
+    if where:
+        unwanted["outside the filter"] = ~flares["flare_id"].isin(_matching(session, where))
+    unwanted["no label"] = flares["label"].isna()
+    if not include_selective:
+        unwanted |= _selected_by_their_label(session, flares, target, lists, thermal_origin)
+    return flares, unwanted
 
 
 def settled_labels(

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from flarecat_analysis.features.flare_values import as_known_at, read_flares
+from flarecat_analysis.features.flare_values import as_known_at, read_listed
 from flarecat_catalog.positions import ROTATION_DEG_PER_DAY
 from flarecat_catalog.store import Session
 
@@ -19,12 +19,15 @@ _RECENT = pd.Timedelta(days=3)
 _LONGEST_IGNORED_HOLE = pd.Timedelta(hours=12)
 _DISC_PASSAGE = pd.Timedelta(days=14)
 _LONGEST_FLARE = pd.Timedelta(days=2)
+# Other flares add no activity and place no region. The margin is for rounding.
+_LARGE_OR_PLACED = f"""peak_flux_wm2 >= {0.99 * LARGE_FLUX_WM2}
+    or longitude_deg is not null and active_region is not null"""
 
 
 @dataclass(frozen=True)
 class History:
     flares: pd.DataFrame
-    """As from `read_flares`."""
+    """As from `read_listed`."""
     watched: pd.DataFrame
     """The `start_time` and `end_time` of each stretch in which a list of flares was watching."""
 
@@ -32,7 +35,8 @@ class History:
     def before(cls, session: Session, starts: pd.Series) -> Self:
         """All that can bear on flares that start at these times."""
         first, last = (starts.min(), starts.max()) if starts.count() else [pd.Timestamp(0)] * 2
-        flares = read_flares(session, (first - _DISC_PASSAGE - _LONGEST_FLARE, last))
+        span = first - _DISC_PASSAGE - _LONGEST_FLARE, last
+        flares = read_listed(session, span, _LARGE_OR_PLACED)
         watched = session.frame("select start_time, end_time from coverage where kind = 'flare'")
         return cls(as_known_at(flares), watched)
 
@@ -41,10 +45,9 @@ class History:
 
         Both are unknown if no list was watching for part of that time.
         """
-        earlier = self._in_order()
         # In whole thousandths the running total is exact, so older flares leave no rounding behind.
-        earlier["size"] = (earlier["peak_flux_wm2"].clip(upper=1) / LARGE_FLUX_WM2 * 1000).round()
-        large = earlier[earlier["size"] >= 1000]
+        size = (self.flares["peak_flux_wm2"].clip(upper=1) / LARGE_FLUX_WM2 * 1000).round()
+        large = _in_order(self.flares[size >= 1000]).join(size.rename("size"))
         whole_sun = _recent_size(large.assign(group=0.0), start, pd.Series(0.0, start.index))
         own_region = _recent_size(large, start, region).mask(region.isna()).mask(whole_sun == 0, 0)
         watched = self._seconds_watched_until(start) - self._seconds_watched_until(start - _RECENT)
@@ -53,19 +56,10 @@ class History:
 
     def region_longitude(self, start: pd.Series, region: pd.Series) -> pd.Series:
         """Where the Sun's rotation has carried each region since its last located flare."""
-        last = last_before(self._in_order().dropna(subset="longitude_deg"), start, region)
+        last = last_before(_in_order(self.flares.dropna(subset="longitude_deg")), start, region)
         days = (start - last["over"]) / pd.Timedelta(days=1)
         carried = (last["longitude_deg"] + ROTATION_DEG_PER_DAY * days).clip(-90, 90)
         return carried.where(days <= _DISC_PASSAGE.days)
-
-    def _in_order(self) -> pd.DataFrame:
-        """The flares that count, by when they were over. A list may leave the end blank."""
-        flares = self.flares[self.flares["in_population"].fillna(False)]
-        earlier = flares[["start_time", "peak_flux_wm2", "longitude_deg"]].assign(
-            over=flares["end_time"].fillna(flares["peak_time"]).fillna(flares["start_time"]),
-            group=flares["active_region"].astype("float64"),
-        )
-        return earlier.sort_values(["over", "start_time", "longitude_deg"])
 
     def _seconds_watched_until(self, time: pd.Series) -> np.ndarray:
         if self.watched.empty:
@@ -80,8 +74,18 @@ class History:
         return np.interp(_seconds(time), edges, totals)
 
 
+def _in_order(flares: pd.DataFrame) -> pd.DataFrame:
+    """The flares that count, by when they were over. A list may leave the end blank."""
+    earlier = flares[["start_time", "longitude_deg"]].assign(
+        over=flares["end_time"].fillna(flares["peak_time"]).fillna(flares["start_time"]),
+        group=flares["active_region"].astype("float64"),
+    )
+    counts = flares["in_population"].fillna(False)
+    return earlier[counts].sort_values(["over", "start_time", "longitude_deg"])
+
+
 def _recent_size(large: pd.DataFrame, start: pd.Series, region: pd.Series) -> pd.Series:
-    large = large.assign(total=large.groupby("group")["size"].cumsum())
+    large = large[["over", "group"]].assign(total=large.groupby("group")["size"].cumsum())
     now, before = (last_before(large, time, region)["total"] for time in (start, start - _RECENT))
     return now.fillna(0) - before.fillna(0)
 

@@ -116,15 +116,20 @@ def known_times(
     return pd.DataFrame(times, flares.index)
 
 
-def at_each_arrival(
+def arrivals(
     flares: pd.DataFrame, columns: Sequence[str], until: datetime, extra: FeatureSet | None = None
-) -> pd.DataFrame:
-    """A row for each flare and each time, from its peak on, at which an input came: `as_of`."""
-    times = known_times(flares, columns, extra).stack().dropna().droplevel(1)
-    steps = flares[["flare_id", "peak_known_at"]].join(times.rename("as_of"), how="inner")
-    steps["as_of"] = np.maximum(steps["as_of"].to_numpy(), steps["peak_known_at"].to_numpy())
-    steps = flares.join(steps[steps["as_of"] <= until].drop_duplicates()["as_of"], how="inner")
-    return steps.sort_values(["start_time", "flare_id", "as_of"], ignore_index=True)
+) -> pd.Series:
+    """Each time, from its peak on, at which an input of a flare came. The index is the flare's."""
+    known_at = known_times(flares, columns, extra).to_numpy("datetime64[us]")
+    times = np.sort(np.maximum(known_at, flares[["peak_known_at"]].to_numpy()), axis=1)
+    is_new = times <= np.datetime64(until)
+    is_new[:, 1:] &= times[:, 1:] != times[:, :-1]
+    return pd.Series(times[is_new], flares.index.repeat(is_new.sum(axis=1)), name="as_of")
+
+
+def at_times(flares: pd.DataFrame, times: pd.Series) -> pd.DataFrame:
+    """A row for each of the flares' `arrivals`, with that time as `as_of`."""
+    return flares.loc[times.index].assign(as_of=times.array).reset_index(drop=True)
 
 
 def minutes_until_known(

@@ -8,7 +8,7 @@ from flarecat_analysis.features.base import FeatureSet
 from flarecat_analysis.features.flare_values import AsOf, as_known_at, read_flares
 from flarecat_analysis.features.registry import catalogue_columns, flare_inputs
 from flarecat_analysis.models.scope import within_scope
-from flarecat_analysis.models.trained import Trained
+from flarecat_analysis.models.stored_model import StoredModel
 from flarecat_analysis.study.given_tables import TableLike, frame_of
 from flarecat_catalog.errors import UsageError
 from flarecat_catalog.period import utc_now
@@ -25,7 +25,7 @@ def newest_start(session: Session) -> pd.Timestamp | None:
     return session.value(query + " and peak_flux_wm2 is not null", utc_now())
 
 
-def flares_due(session: Session, trained: Trained, target: str) -> pd.DataFrame:
+def flares_due(session: Session, trained: StoredModel, target: str) -> pd.DataFrame:
     """The catalogue's last seven days, and the flares since the training that have no forecast."""
     now = utc_now()
     recent = (newest_start(session) or now) - RECENT
@@ -45,7 +45,7 @@ def flares_due(session: Session, trained: Trained, target: str) -> pd.DataFrame:
 
 
 def own_features(
-    session: Session, trained: Trained, extra: TableLike | None, db: Database
+    session: Session, trained: StoredModel, extra: TableLike | None, db: Database
 ) -> FeatureSet | None:
     """The columns of `--extra` that the model takes, each read as the kind that it knows."""
     own = [name for name in trained.model.features if name not in catalogue_columns()]
@@ -67,7 +67,11 @@ def own_features(
 
 
 def known_inputs(
-    session: Session, trained: Trained, flares: pd.DataFrame, as_of: AsOf, extra: FeatureSet | None
+    session: Session,
+    trained: StoredModel,
+    flares: pd.DataFrame,
+    as_of: AsOf,
+    extra: FeatureSet | None,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The flares that the model can forecast, as known at `as_of`, and their inputs."""
     model, known = trained.model, as_known_at(flares, as_of)

@@ -9,21 +9,26 @@ import pandas as pd
 
 from flarecat_analysis.features import registry
 from flarecat_analysis.features.columns import is_category
-from flarecat_analysis.features.flares import settled_labels
+from flarecat_analysis.features.flares import labelled_flares, settled_labels
 from flarecat_analysis.features.listed import LIST
-from flarecat_analysis.features.rows import Rows, describe_population, require_both_classes
+from flarecat_analysis.features.rows import (
+    Rows,
+    describe_population,
+    require_both_classes,
+    select_rows,
+)
 from flarecat_analysis.features.thermal import ADOPTED
 from flarecat_analysis.methods.fitting import fit_method
 from flarecat_analysis.methods.naming import Method
 from flarecat_analysis.models.estimator import expected_best_threshold
 from flarecat_analysis.models.method_model import MethodModel
 from flarecat_analysis.models.outlook_fitting import OutlookTraining
+from flarecat_analysis.models.outlook_steps import flares_bearing_on
 from flarecat_analysis.models.staged import FEWEST_EVENTS, OTHER_TARGETS, StagedModel
-from flarecat_analysis.models.trained import Thresholds
+from flarecat_analysis.models.stored_model import Thresholds
 from flarecat_analysis.study.experiment import one_thread
 from flarecat_analysis.study.given_tables import TableLike
 from flarecat_analysis.study.preparation import prepare
-from flarecat_analysis.study.selection import select_flares
 from flarecat_analysis.study.specification import Specification
 from flarecat_catalog import store
 from flarecat_catalog.errors import FlarecatError, UsageError
@@ -59,19 +64,23 @@ def fit_forecaster(db: store.Database, spec: Specification, method: Method) -> M
     last_stage: Stage = method.estimator.stage if "stage" in method.definition else "cme"
     target = spec.target or SPE.name
     with store.reading(db) as session:
-        rows = select_flares(session, replace(spec, features="peak_flux_wm2")).rows
-        require_both_classes(rows)
         info = read_info(session)
+        labelled, unwanted = labelled_flares(session, TARGETS[target], spec.where, spec.labels)
+        rows = select_rows(labelled, labelled[["peak_flux_wm2"]], unwanted)
+        require_both_classes(rows)
         flare_ids = rows.facts["flare_id"].astype("int64")
-        inputs = registry.read_features(session, StagedModel.features, flare_ids)
-        inputs = method.estimator.heeded(inputs)
+        flares = flares_bearing_on(session, rows.facts["time"].min(), rows.facts["time"].max())
+        inputs = method.estimator.heeded(_inputs(session, flares, flare_ids))
         labels = {target: rows.label.astype(float)}
         other_targets = OTHER_TARGETS if target == SPE.name else ()
         for other in other_targets:
             known = settled_labels(session, TARGETS[other], spec.labels).reindex(flare_ids)
             if known.nunique() == 2:
                 labels[other] = known.to_numpy(float, na_value=np.nan)
-        for_outlook = OutlookTraining.read(session, rows.facts) if target == SPE.name else None
+        for_outlook = (
+            OutlookTraining.read(session, rows.facts, flares) if target == SPE.name else None
+        )
+    del flares, labelled
     with one_thread():
         try:
             model = StagedModel.fit(inputs, labels, last_stage)
@@ -93,6 +102,11 @@ def fit_forecaster(db: store.Database, spec: Specification, method: Method) -> M
         )
     parameters = {"forecaster": asdict(model)["models"], "outlook": outlook and asdict(outlook)}
     return ModelToStore(spec, replace(rows, features=inputs), parameters, thresholds, info)
+
+
+def _inputs(session: store.Session, flares: pd.DataFrame, flare_ids: pd.Series) -> pd.DataFrame:
+    chosen = flares.take(pd.Index(flares["flare_id"]).get_indexer(flare_ids))
+    return registry.flare_inputs(session, chosen, StagedModel.features).set_axis(flare_ids)
 
 
 def fit_other_method(

@@ -23,7 +23,7 @@ from flarecat_analysis.models.method_model import Trust
 from flarecat_analysis.models.predictions import is_revision, predict_flares, unissued_forecasts
 from flarecat_analysis.models.scope import training_limits
 from flarecat_analysis.models.stored import flare_model, stored_id
-from flarecat_analysis.models.trained import Trained
+from flarecat_analysis.models.stored_model import StoredModel
 from flarecat_analysis.study.given_tables import TableLike, is_query
 from flarecat_catalog import store
 from flarecat_catalog.errors import UsageError
@@ -46,7 +46,7 @@ class Request:
     """The options of `flarecat.forecast` that say what to forecast, and with which model."""
 
     db: store.Database
-    model: int | Trained | None
+    model: int | StoredModel | None
     target: str | None
     span: Span | None
     as_of: datetime | None
@@ -63,7 +63,7 @@ class Request:
 class Made(NamedTuple):
     """A model's forecasts: as computed, or as their rows of the view `forecasts`."""
 
-    trained: Trained
+    trained: StoredModel
     target: str
     rows: pd.DataFrame
 
@@ -85,7 +85,7 @@ def forecast(request: Request) -> Made:
 
 
 def forecast_within(
-    session: store.Session, request: Request, trained: Trained, target: str
+    session: store.Session, request: Request, trained: StoredModel, target: str
 ) -> Made:
     """The same in a writer's session, which has flares that no reader can see yet."""
     if is_query(request.extra):
@@ -93,14 +93,14 @@ def forecast_within(
     return _store(session, request, *_predict(session, request, trained, target))
 
 
-def chosen_model(session: store.Session, request: Request) -> tuple[Trained, str]:
+def chosen_model(session: store.Session, request: Request) -> tuple[StoredModel, str]:
     return flare_model(
         session, request.db, request.model, request.target, request.as_of, request.trust
     )
 
 
 def _predict(
-    session: store.Session, request: Request, trained: Trained, target: str
+    session: store.Session, request: Request, trained: StoredModel, target: str
 ) -> tuple[Made, pd.DataFrame]:
     """The forecasts, and those among them that are not stored yet."""
     span, moment = request.span, request.as_of
@@ -184,7 +184,7 @@ def _say_if_stale(session: store.Session, is_trouble: bool) -> None:
 
 
 def _typed(
-    session: store.Session, trained: Trained, flare: Mapping[str, Any], extra: FeatureSet | None
+    session: store.Session, trained: StoredModel, flare: Mapping[str, Any], extra: FeatureSet | None
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The flare, in the catalogue's columns, and its inputs."""
     table, model, name = pd.DataFrame([flare]), trained.model, f"model {trained.model_id}"

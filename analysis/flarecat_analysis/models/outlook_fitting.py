@@ -35,20 +35,29 @@ class OutlookTraining:
     flares: pd.DataFrame
     """The training flares, row for row."""
     periods: Stretches
+    times: np.ndarray
+    """Those at which it is fitted."""
     steps: pd.DataFrame
     step_inputs: pd.DataFrame
     observed: Observed
     events: dict[str, Events]
 
     @classmethod
-    def read(cls, session: Session, facts: pd.DataFrame) -> Self:
+    def read(cls, session: Session, facts: pd.DataFrame, flares: pd.DataFrame) -> Self:
+        """`facts` are the training rows', and `flares` all that bear on their time."""
         first, last = facts["time"].min(), facts["time"].max()
-        flares = session.frame(_FLARES, SPE.name, facts["peak_flux_wm2"].min(), first, last)
-        left_out = flares[~flares["flare_id"].isin(facts["flare_id"])]
+        eligible = session.frame(_FLARES, SPE.name, facts["peak_flux_wm2"].min(), first, last)
+        left_out = eligible[~eligible["flare_id"].isin(facts["flare_id"])]
+        periods = _periods(np.sort(hours(facts["time"])), np.sort(hours(left_out["start_time"])))
+        # On the hours of the daily outlook, and between them.
+        eve = periods.starts[0] // WINDOW_H * WINDOW_H - DAILY_LEAD_H
+        times = np.arange(eve, periods.ends[-1], _EVERY_H)
+        times = times[periods.cover(times, times + DAILY_LEAD_H + WINDOW_H)]
         return cls(
-            flares.set_index("flare_id").reindex(facts["flare_id"].astype("int64")),
-            _periods(np.sort(hours(facts["time"])), np.sort(hours(left_out["start_time"]))),
-            *read_steps(session, first, last),
+            eligible.set_index("flare_id").reindex(facts["flare_id"].astype("int64")),
+            periods,
+            times,
+            *read_steps(session, flares, times, last),
             Observed.read(session, first, last),
             {name: Events.read(session, TARGETS[name]) for name in (SPE.name, *OTHER_TARGETS)},
         )
@@ -75,12 +84,7 @@ class OutlookTraining:
             raise TooFewEvents
         delay = Delay.fit(delays_h[parents], inputs["longitude"].to_numpy(float)[parents])
         steps = self._held_out_steps(inputs, label, last_stage)
-
-        # On the hours of the daily outlook, and between them.
-        first = self.periods.starts[0] // WINDOW_H * WINDOW_H - DAILY_LEAD_H
-        times = np.arange(first, self.periods.ends[-1], _EVERY_H)
-        times = times[self.periods.cover(times, times + DAILY_LEAD_H + WINDOW_H)]
-        terms = outlook_terms(times, (0, DAILY_LEAD_H), steps, self.observed, delay)
+        terms = outlook_terms(self.times, (0, DAILY_LEAD_H), steps, self.observed, delay)
         opens = terms["window_start"].to_numpy()
         outcomes = {name: events.outcomes(opens) for name, events in self.events.items()}
         periods = np.column_stack([self.periods.starts, self.periods.ends]).tolist()

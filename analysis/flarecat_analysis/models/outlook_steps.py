@@ -5,9 +5,9 @@ from datetime import datetime, timedelta
 import numpy as np
 import pandas as pd
 
-from flarecat_analysis.features.flare_values import as_received, read_flares
+from flarecat_analysis.features.flare_values import in_parts, read_flares
 from flarecat_analysis.features.history import LARGE_FLUX_WM2
-from flarecat_analysis.features.registry import at_each_arrival, flare_inputs
+from flarecat_analysis.features.registry import arrivals, at_times, flare_inputs
 from flarecat_analysis.models.evidence import eruption_size
 from flarecat_analysis.models.staged import StagedModel
 from flarecat_analysis.outlook.stretches import hours
@@ -21,25 +21,39 @@ _NEGLIGIBLE = 1e-4
 _LONGEST_RISE = timedelta(days=1)
 
 
-def read_steps(
-    session: Session, first: datetime, last: datetime, *, live: bool = False
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The steps that bear on outlooks from `first` to `last`, and the forecaster's inputs at each.
-
-    `live` takes each burst and CME that the catalogue has at `last`, as a live forecast does.
-    """
+def flares_bearing_on(session: Session, first: datetime, last: datetime) -> pd.DataFrame:
+    """The flares that can bear on outlooks as of times from `first` to `last`."""
     since = first - timedelta(hours=MEMORY_H) - _LONGEST_RISE
-    flares = read_flares(session, (since, last + timedelta(seconds=1)))
+    return read_flares(session, (since, last + timedelta(seconds=1)))
+
+
+def read_steps(
+    session: Session, flares: pd.DataFrame, times_h: np.ndarray, last: datetime
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The steps that are current at any of `times_h`, and the forecaster's inputs at each.
+
+    The times are in order, and none is after `last`.
+    """
+    parts = [_steps(session, part, times_h, last) for part in in_parts(flares)]
+    steps, inputs = (pd.concat(each, ignore_index=True) for each in zip(*parts, strict=True))
+    return steps, inputs
+
+
+def _steps(
+    session: Session, flares: pd.DataFrame, times_h: np.ndarray, last: datetime
+) -> tuple[pd.DataFrame, pd.DataFrame]:
     counts = flares["in_population"].fillna(False)
     flares = flares[counts & (flares["peak_flux_wm2"] >= CLASS_FLOORS_WM2["C"])]
-    flares = as_received(flares, last) if live else flares
-    known = at_each_arrival(flares, StagedModel.features, last)
+    arrived = arrivals(flares, StagedModel.features, last)
+    since = hours(arrived)
+    until = np.nan_to_num(hours(arrived.groupby(level=0).shift(-1)), nan=np.inf)
+    is_current = np.searchsorted(times_h, since) < np.searchsorted(times_h, until)
+    known = at_times(flares, arrived[is_current])
     inputs = flare_inputs(session, known, StagedModel.features, as_of=known["as_of"])
-    replaced_at = known.groupby("flare_id")["as_of"].shift(-1)
     steps = known[["start_time", "goes_class"]].assign(
         peak_time=known["peak_time"].fillna(known["start_time"]),
-        since=hours(known["as_of"]),
-        until=np.nan_to_num(hours(replaced_at), nan=np.inf),
+        since=since[is_current],
+        until=until[is_current],
         start=hours(known["start_time"]),
         peak=hours(known["peak_known_at"]),
         flux_m1=known["peak_flux_wm2"] / LARGE_FLUX_WM2,

@@ -13,7 +13,7 @@ from flarecat_analysis.models.evidence import has_evidence
 from flarecat_analysis.models.explanation import moved_by
 from flarecat_analysis.models.method_model import MethodModel
 from flarecat_analysis.models.staged import OTHER_TARGETS, StagedModel
-from flarecat_analysis.models.trained import Trained
+from flarecat_analysis.models.stored_model import StoredModel
 from flarecat_catalog.stages import STAGES
 from flarecat_catalog.store import Session
 
@@ -30,7 +30,7 @@ OPTIONAL = {
 
 
 def predict_flares(
-    trained: Trained, target: str, flares: pd.DataFrame, inputs: pd.DataFrame
+    trained: StoredModel, target: str, flares: pd.DataFrame, inputs: pd.DataFrame
 ) -> pd.DataFrame:
     """A row for each flare."""
     if isinstance(trained.model, StagedModel):
@@ -58,7 +58,7 @@ def is_revision(made: pd.DataFrame, before: pd.DataFrame) -> np.ndarray:
 
 def unissued_forecasts(
     session: Session,
-    trained: Trained,
+    trained: StoredModel,
     target: str,
     made: pd.DataFrame,
     as_of: datetime | np.ndarray,
@@ -83,7 +83,7 @@ def unissued_forecasts(
 
 
 def _of_forecaster(
-    trained: Trained, model: StagedModel, target: str, inputs: pd.DataFrame
+    trained: StoredModel, model: StagedModel, target: str, inputs: pd.DataFrame
 ) -> dict[str, Any]:
     stage, by_target = model.stage_of(inputs), model.probabilities(inputs)
     probability = by_target[target][model.stages[-1]]

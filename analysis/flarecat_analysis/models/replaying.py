@@ -6,14 +6,14 @@ import pandas as pd
 
 from flarecat_analysis.features.base import FeatureSet
 from flarecat_analysis.features.flare_values import Span, as_known_at, read_flares
-from flarecat_analysis.features.registry import at_each_arrival
+from flarecat_analysis.features.registry import arrivals, at_times
 from flarecat_analysis.models import choosing
 from flarecat_analysis.models.issuing import past_moment
 from flarecat_analysis.models.method_model import Trust
 from flarecat_analysis.models.outlooks import outlook_model, outlooks_at
 from flarecat_analysis.models.predictions import is_revision, predict_flares, unissued_forecasts
 from flarecat_analysis.models.stored import flare_model
-from flarecat_analysis.models.trained import Trained
+from flarecat_analysis.models.stored_model import StoredModel
 from flarecat_analysis.study.given_tables import TableLike, origin_of
 from flarecat_catalog import store
 from flarecat_catalog.errors import FlarecatError
@@ -33,7 +33,7 @@ def replay(
     *,
     output: FilePath | None = None,
     db: store.Database = None,
-    model: int | Trained | None = None,
+    model: int | StoredModel | None = None,
     target: str | None = None,
     extra: TableLike | None = None,
     trust: Trust = (),
@@ -64,7 +64,7 @@ def plot_outlook(
     output: FilePath,
     *,
     db: store.Database = None,
-    model: int | Trained | None = None,
+    model: int | StoredModel | None = None,
     as_of: datetime | str | None = None,
 ) -> None:
     """Draw the week until now, or until `as_of`, as `replay` does. Nothing is stored."""
@@ -81,13 +81,13 @@ def plot_outlook(
 
 def _revisions(
     session: store.Session,
-    trained: Trained,
+    trained: StoredModel,
     target: str,
     flares: pd.DataFrame,
     until: datetime,
     extra: FeatureSet | None,
 ) -> pd.DataFrame:
-    steps = at_each_arrival(flares, trained.model.features, until, extra)
+    steps = at_times(flares, arrivals(flares, trained.model.features, until, extra))
     known, inputs = choosing.known_inputs(session, trained, steps, steps["as_of"], extra)
     made = predict_flares(trained, target, known, inputs)
     forecasts = unissued_forecasts(session, trained, target, made, known["as_of"].to_numpy())
@@ -104,7 +104,7 @@ def _revisions(
 def _draw(
     output: FilePath,
     session: store.Session,
-    trained: Trained,
+    trained: StoredModel,
     target: str,
     span: Span,
     flares: pd.DataFrame,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from flarecat_analysis.models.method_model import MethodModel
-from flarecat_analysis.models.trained import Trained
+from flarecat_analysis.models.stored_model import StoredModel
 from flarecat_catalog.progress import log
 from flarecat_catalog.scale import CLASS_FLOORS_WM2, goes_class
 from flarecat_catalog.store import Session
@@ -41,7 +41,7 @@ class Limit(NamedTuple):
         return f"with {self.column} {side} {self.value:g}"
 
 
-def within_scope(session: Session, trained: Trained, flares: pd.DataFrame) -> pd.Series:
+def within_scope(session: Session, trained: StoredModel, flares: pd.DataFrame) -> pd.Series:
     """Row for row, whether the model may forecast the flare. It says which it passes over."""
     within = pd.Series(True, flares.index)
     for limit in training_limits(session, trained):
@@ -65,7 +65,7 @@ def within_scope(session: Session, trained: Trained, flares: pd.DataFrame) -> pd
     return within
 
 
-def training_limits(session: Session, trained: Trained) -> list[Limit]:
+def training_limits(session: Session, trained: StoredModel) -> list[Limit]:
     """Where its training flares end, though the Sun's do not."""
     smallest, largest = session.rows(
         f"select min({_FLUX}), max({_FLUX}) from adopted_flares where flare_id in ({_TRAINED})",
@@ -87,7 +87,7 @@ def training_limits(session: Session, trained: Trained) -> list[Limit]:
     return list(limits.values())
 
 
-def _chosen_limits(session: Session, trained: Trained) -> list[Limit]:
+def _chosen_limits(session: Session, trained: StoredModel) -> list[Limit]:
     """The ends of the training flares' ranges, beyond which many of their time were left out."""
     assert trained.target
     flares = session.frame(

@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 
+from flarecat_analysis.features.flare_values import in_parts
 from flarecat_analysis.features.registry import stage_columns
 from flarecat_analysis.models.distribution import InputDistribution
 from flarecat_analysis.models.evidence import TooLittleEvidence, has_evidence
@@ -79,7 +80,16 @@ class StagedModel:
         """By target and stage, each flare's forecast from its evidence up to that stage."""
         wanted = set(self.models if targets is None else targets)
         wanted |= {wider for target in wanted for wider in _PART_OF.get(target, ())}
-        found: dict[str, dict[Stage, np.ndarray]] = {t: {} for t in self.models if t in wanted}
+        parts = [self._probabilities(part, wanted) for part in in_parts(inputs)]
+        return {
+            target: {s: np.concatenate([part[target][s] for part in parts]) for s in self.stages}
+            for target in parts[0]
+        }
+
+    def _probabilities(
+        self, inputs: pd.DataFrame, targets: set[str]
+    ) -> dict[str, dict[Stage, np.ndarray]]:
+        found: dict[str, dict[Stage, np.ndarray]] = {t: {} for t in self.models if t in targets}
         latest = {target: np.full(len(inputs), np.nan) for target in found}
         for stage, model in self._first_target.items():
             rows = has_evidence(inputs, stage)

@@ -75,7 +75,7 @@ def outlook_terms(
     lost = ~running & ~between_events & observed.events.may_run_at(times)
     # A CME is measured within a day. Its list must have watched half of the four days before.
     cmes_watched = observed.cmes_watched.cover(times - 5 * 24, times - 24, but_for_h=2 * 24)
-    recent = _Recent(times, steps, MEMORY_H)
+    recent = _Recent(times, steps[(steps["flux_m1"] >= 1) | (steps["eruption"] > 0)], MEMORY_H)
     position = recent["longitude"] + recent.age_h / 24 * ROTATION_DEG_PER_DAY
     connection = np.exp(-(((position - _BEST_CONNECTED_DEG) / _CONNECTED_WITHIN_DEG) ** 2))
     weight = np.nan_to_num(connection, nan=_CONNECTED_IF_UNPLACED)
