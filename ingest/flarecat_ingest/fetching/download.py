@@ -8,7 +8,7 @@ import re
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
 from functools import cached_property
 from pathlib import Path
@@ -109,8 +109,9 @@ class Downloader:
         cached = self.cache / mirror_path(url)
         notes = cached.with_name(f".{cached.name}.http")
         address = self.shown(url)
-        known: dict[str, Any]
-        known = json.loads(notes.read_bytes()) if notes.exists() else {}
+        known: dict[str, Any] = {}
+        with suppress(FileNotFoundError, ValueError):  # A power cut can leave the notes empty.
+            known = json.loads(notes.read_bytes())
         if known.get("address") != address or not (known["missing"] or cached.exists()):
             known = {}
         if not (known and fresh_after and _still_holds(known, fresh_after)):
