@@ -72,8 +72,9 @@ def read_head(path: Path) -> bytes:
 
 def read_bytes(path: Path, limit: int | None = None) -> bytes:
     """The whole file, unpacked if it is gzipped. It may be in an archive, as ARCHIVE/NAME."""
-    _check_bytes(size_of(path), limit)
     with _opened(path) as file:
+        _check_bytes(file.seek(0, io.SEEK_END), limit)
+        file.seek(0)
         return unpacked(file.read(), limit)
 
 
