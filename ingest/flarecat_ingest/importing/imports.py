@@ -10,6 +10,7 @@ from flarecat_catalog.errors import FlarecatError, UsageError
 from flarecat_catalog.paths import FilePath, FilePaths, as_paths
 from flarecat_catalog.period import Day, period, utc_now
 from flarecat_catalog.progress import log, track
+from flarecat_ingest.fetching.download import Downloader
 from flarecat_ingest.importing.effects import Before, Imported, add_effects
 from flarecat_ingest.importing.lists import is_of_a_series, is_publishers_text, read_list
 from flarecat_ingest.importing.user_tables import users_tables
@@ -102,11 +103,11 @@ def import_files(
             if check:
                 check(session, imported)
     if curves:
-        from flarecat_ingest.series.xrays.derive import derive
+        from flarecat_ingest.series.xrays.derive import derive_flares
+        from flarecat_ingest.series.xrays.stored import StoredAttempts
 
-        log.info(
-            "%s", derive(curves, db=db, mirror=mirror, _already_read=checked, **reading.given())
-        )
+        stored, downloader = StoredAttempts(db, *period(None, None)), Downloader(mirror)
+        log.info("%s", derive_flares(stored, downloader, curves, reading, already_read=checked))
     return imported
 
 
@@ -144,11 +145,10 @@ def _check_curves(
     curves: list[Path], options: ReadOptions, mirror: FilePath | None
 ) -> "CurvesByFile":
     """Light curves are measured once the lists are stored, which is too late to find a bad one."""
-    from flarecat_ingest.fetching.download import Downloader
     from flarecat_ingest.series.xrays.from_files import check_files
     from flarecat_ingest.series.xrays.response import load_response
 
-    return check_files(curves, options, load_response(None, Downloader(mirror, None)))
+    return check_files(curves, options, load_response(None, Downloader(mirror)))
 
 
 def _store(

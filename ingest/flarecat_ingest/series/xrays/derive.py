@@ -1,9 +1,10 @@
 """Give flares their Tmax and EMmax."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from pathlib import Path
 
 from flarecat_catalog.errors import UsageError
 from flarecat_catalog.paths import FilePath, FilePaths, as_paths
@@ -18,7 +19,9 @@ from flarecat_ingest.series.xrays.products import FIRST_ONE_MINUTE_YEAR
 from flarecat_ingest.series.xrays.redo import redo_outdated
 from flarecat_ingest.series.xrays.response import load_response
 from flarecat_ingest.series.xrays.stored import StoredAttempts
-from flarecat_ingest.series.xrays.window import Failure, ListedFlare
+from flarecat_ingest.series.xrays.window import Failure
+
+_YEARLY_FILES_SINCE = datetime(FIRST_ONE_MINUTE_YEAR, 1, 1, tzinfo=UTC).timestamp()
 
 
 @dataclass(frozen=True)
@@ -61,18 +64,16 @@ def derive(
     scale: str | None = None,
     jobs: int | None = None,
     response: FilePath | None = None,
-    _already_read: CurvesByFile | None = None,
 ) -> DeriveSummary:
     """Run TEBBS on the flares that lack it, from the given light curves or else the archives.
 
     `since` and `until` bound the flares' starts, and the day `until` is included. `where` is an SQL
     condition on `flares`. `fine` takes the archives' 1 to 3 s products in place of one-minute ones.
-    For files that do not say so themselves, `columns` maps their column
-    names to ours, `satellite` is the GOES number, `date_order` is dmy, mdy, ymd or mjd, `time_zone`
-    is that of a table's times, and `scale` is true or operational.
-    `response` is a copy of SolarSoft's response file.
+    For files that do not say so themselves, `columns` maps their column names to ours, `satellite`
+    is the GOES number, `date_order` is dmy, mdy, ymd or mjd, `time_zone` is that of a table's
+    times, and `scale` is true or operational. `response` is a copy of SolarSoft's response file.
     """
-    paths, jobs = with_archives_opened([path.absolute() for path in as_paths(files)]), jobs or -1
+    paths = with_archives_opened(as_paths(files))
     options = ReadOptions(
         columns=dict(columns or {}),
         date_order=date_order,
@@ -86,21 +87,34 @@ def derive(
         raise UsageError("--fine chooses among the archives' files, so it takes none of yours")
     stored = StoredAttempts(db, *period(since, until), where)
     downloader = Downloader(mirror, cache)
-    tables = load_response(response, downloader)
-    errors, too_early = [], 0
+    # Earlier flares take a file a day, gigabytes in all, so they are left until asked for.
+    recent_only = downloader.is_remote and not (paths or fine or since or where)
+    return derive_flares(stored, downloader, paths, options, response, jobs, fine, recent_only)
+
+
+def derive_flares(
+    stored: StoredAttempts,
+    downloader: Downloader,
+    paths: Sequence[Path],
+    options: ReadOptions,
+    response: FilePath | None = None,
+    jobs: int | None = None,
+    fine: bool = False,
+    recent_only: bool = False,
+    already_read: CurvesByFile | None = None,
+) -> DeriveSummary:
+    """`recent_only` leaves out the flares before the yearly files, unless there are no others."""
+    tables, jobs, errors = load_response(response, downloader), jobs or -1, []
+    recent = [flare for flare in stored.flares if flare.start >= _YEARLY_FILES_SINCE]
+    wanted = recent if recent and recent_only else stored.flares
+    left_out = stored.flares[: len(stored.flares) - len(wanted)]
     try:
         if paths:
-            derive_from_files(paths, options, stored, tables, jobs, _already_read)
+            derive_from_files(paths, options, stored, tables, jobs, already_read)
         redo_outdated(stored, tables, downloader, jobs)
         if not paths:
             stored.store()  # What was redone stays, even if no archive can be reached.
-            flares = stored.flares
-            if downloader.is_remote and not (fine or since or where):
-                flares = _with_one_minute_files(flares) or flares
-                too_early = sum(
-                    not stored.current(f) for f in stored.flares[: -len(flares) or None]
-                )
-            errors = derive_from_archives(flares, stored, tables, downloader, jobs, fine)
+            errors = derive_from_archives(wanted, stored, tables, downloader, jobs, fine)
     except KeyboardInterrupt:
         stored.store()
         raise
@@ -116,11 +130,5 @@ def derive(
         unattempted=sum(stored.current(flare) is None for flare in stored.flares),
         errors=tuple(dict.fromkeys(map(str, errors))),
         outdated=sum(each.outdated and each.measured for each in stored.attempts.values()),
-        too_early=too_early,
+        too_early=sum(stored.current(flare) is None for flare in left_out),
     )
-
-
-def _with_one_minute_files(flares: list[ListedFlare]) -> list[ListedFlare]:
-    """Earlier flares take a file a day, gigabytes in all, so they are left until asked for."""
-    first = datetime(FIRST_ONE_MINUTE_YEAR, 1, 1, tzinfo=UTC).timestamp()
-    return [flare for flare in flares if flare.start >= first]

@@ -42,6 +42,7 @@ def derive_from_files(
     already_read: CurvesByFile | None = None,
 ) -> None:
     """Every file is read before anything is stored, so that a bad one changes nothing."""
+    paths = [path.absolute() for path in paths]
     attempts = attempt_files(paths, options, stored.flares, stored, response, jobs, already_read)
     saturated = {tried.flare.flare_id for tried in attempts if tried.saturated}
     for tried in attempts:
