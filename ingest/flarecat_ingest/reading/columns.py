@@ -1,7 +1,7 @@
-"""Which column of a list or a light curve holds what, by its heading and its values."""
+"""Which column of a list or a series holds what, by its heading and its values."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from flarecat_catalog.errors import FlarecatError
@@ -112,6 +112,27 @@ class Vocabulary:
             elif name not in found and ours not in self.spellings:
                 found.pop(ours, None)
         return found
+
+
+def find_series_columns(
+    headings: Sequence[str],
+    mapped: Mapping[int, str],
+    roles: Iterable[str],
+    role_of: Callable[[str], str | None],
+) -> dict[str, int]:
+    """Each role's position in a light curve or in proton flux.
+
+    All spellings of a role rank alike, so that two columns for one role get a question.
+    """
+    found = Vocabulary(dict.fromkeys(roles, "")).find(
+        Table(list(headings), [], []), mapped, lambda heading: plain_name(role_of(heading) or "")
+    )
+    if "time" not in found and "date" in found:
+        found["time"] = found.pop("date")
+    for position, heading in enumerate(headings):
+        if heading in ("", "index", "__index_level_0__"):  # How pandas writes an index of times.
+            found.setdefault("time", position)
+    return found
 
 
 def date_column(time_column: str) -> str:

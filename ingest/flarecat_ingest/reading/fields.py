@@ -18,6 +18,7 @@ _TRUE = frozenset({"true", "t", "yes", "y", "1", "1.0"})
 _FALSE = frozenset({"false", "f", "no", "n", "0", "0.0"})
 _CLASS = re.compile(r"([ABCMX]) ?(\d{1,2}(?:[.,]\d*)?)?\+?(?:/.*)?")
 _REGION = re.compile(r"(?:NOAA|AR)? ?(\d{1,2}[,. ']?\d{3}|\d{1,3})(?:[.,]0+)?", re.IGNORECASE)
+_NAMED_SATELLITE = re.compile(r"(?i)(?<![a-z])(?:g(?:oes)?[ _-]?(\d\d?)(?!\d)|go(\d\d)\d{6})")
 _WITH_EXPONENT = re.compile(r"\d\.\d+E[-+]?\d\d")
 # In 1.2±0.1e49 the power of ten may belong to both numbers, so that is no match.
 _WITH_ERROR = re.compile(r"(?i)(?P<value>[-+\d.,]+(e[-+]?\d+)?)(?:±|\+/-)[\d.,]+(?(2)(e[-+]?\d+)?)")
@@ -91,6 +92,12 @@ def satellite(text: str) -> int | None:
     """The number in `G15`, `GO8` or `GOES-16`; None for anything that is not a numbered GOES."""
     match = re.match(r"(?:G(?:O|OES)?[- ]?)?(\d\d?)(?!\d)", text.upper())
     return (int(match[1]) or None) if match else None
+
+
+def satellite_in(label: str) -> int | None:
+    """The first one named as in "g16", "GOES 15", "goes_13_..." or "go1520110607.fits"."""
+    named = _NAMED_SATELLITE.search(label)
+    return int(named[1] or named[2]) if named else None
 
 
 @cached

@@ -26,6 +26,7 @@ _COLUMNS = ("begin_datetime", "end_datetime", "observatory", "type", "particular
 _OPTIONAL = ("max_datetime", "location", "particulars2", "region", "status_text")
 _PASSED_OVER = "-"  # The status of a report for which the forecaster chose another.
 _NEARBY_SIGHTINGS = 40
+_LONGEST_BURST = timedelta(days=1)
 
 
 class _Feed(TableLayout):
@@ -106,10 +107,10 @@ def _flare(sightings: list[Sighting], row: Row) -> Flare:
 
 
 def _burst(row: Row) -> Burst:
-    start = row.start("begin_datetime")
+    start, end = row.start("begin_datetime"), row.time("end_datetime")
     return Burst(
         start,
-        swpc_rows.burst_end(start, row.time("end_datetime")),
+        end if end and start <= end <= start + _LONGEST_BURST else None,
         *swpc_rows.type_and_importance(row.text("particulars1")),
         row.get("particulars2", swpc_rows.shock_speed),
         row.region("region", start),

@@ -11,7 +11,6 @@ from flarecat_ingest.reading import fields
 SWEEP = re.compile(r"(?<!\S)(?P<type>II|IV)(?: ?/(?P<importance>\d)?\S*)?(?!\S)")
 _SLACK = timedelta(minutes=3)
 _PEAK_SLACK = timedelta(minutes=1)
-_LONGEST_BURST = timedelta(days=1)
 
 
 class Sighting(NamedTuple):
@@ -59,10 +58,6 @@ def type_and_importance(text: str) -> tuple[str, int | None]:
     if not sweep:
         raise ValueError("not a burst of type II or IV")
     return sweep["type"], int(sweep["importance"]) if sweep["importance"] else None
-
-
-def burst_end(start: datetime, end: datetime | None) -> datetime | None:
-    return end if end and start <= end <= start + _LONGEST_BURST else None
 
 
 def shock_speed(text: str) -> float | None:

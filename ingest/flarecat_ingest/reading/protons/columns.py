@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from flarecat_catalog.errors import FlarecatError, UsageError
 from flarecat_ingest.reading import files
-from flarecat_ingest.reading.columns import UNUSED, Vocabulary
+from flarecat_ingest.reading.columns import UNUSED, find_series_columns
 from flarecat_ingest.reading.tables import Table, plain_name
 
 FLUXES = {10: "p10_pfu", 50: "p50_pfu", 100: "p100_pfu"}
@@ -29,7 +29,6 @@ _ROLES = {
     plain_name(name): role for role, names in _SPELLINGS.items() for name in (role, *names.split())
 }
 KNOWN_NAMES = frozenset({*_ROLES, "p10", "p50", "p100", "10mev", "50mev", "100mev"})
-_VOCABULARY = Vocabulary(dict.fromkeys(_SPELLINGS, ""))
 
 _WORD = "(?:goes|integral|int|protons?|flux|p|j|gt|ge|above|over|e(?=[0-9]+mev)|mev|pfu)"
 _OF_AN_ENERGY = re.compile(rf"(?=.*[a-z]){_WORD}*(10|50|100){_WORD}*")
@@ -122,13 +121,7 @@ def find_columns(table: Table, mapped: Mapping[int, str]) -> dict[str, int]:
                 f"cannot map to {ours!r}. For proton flux, OURS is {UNUSED} or one of time, date, "
                 f"{', '.join(FLUXES.values())}, satellite"
             )
-    header = Table(table.columns, [], [])
-    found = _VOCABULARY.find(header, mapped, lambda name: plain_name(role_of(name) or ""))
-    if "time" not in found and "date" in found:
-        found["time"] = found.pop("date")
-    for position, name in enumerate(table.columns):
-        if name in ("", "index", "__index_level_0__"):  # How pandas writes an index of times.
-            found.setdefault("time", position)
+    found = find_series_columns(table.columns, mapped, _SPELLINGS, role_of)
     if found.keys() & {*FLUXES.values(), *FLAGS}:
         found = {role: place for role, place in found.items() if role not in ("flux", "energy")}
     elif not {"flux", "energy"} <= found.keys():

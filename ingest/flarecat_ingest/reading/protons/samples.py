@@ -1,13 +1,12 @@
 """From a file's bytes to its sound samples, one for each satellite and five minutes."""
 
-import re
-
 import numpy as np
 import pandas as pd
 
 from flarecat_catalog.errors import FlarecatError
 from flarecat_catalog.period import utc_now
 from flarecat_ingest.minutes import SAMPLE_MIN, Floats, as_times, minute_of
+from flarecat_ingest.reading.fields import satellite_in
 from flarecat_ingest.reading.options import NO_OPTIONS, ReadOptions
 from flarecat_ingest.reading.protons.columns import DETECTORS, FLAGS, FLUXES, body_of
 from flarecat_ingest.reading.protons.tables import Columns, read_columns
@@ -19,7 +18,6 @@ _LOWEST_FILL_PFU = 99_999
 # These could be fluxes, but are far more often fill, which would fake a storm.
 _OTHER_FILLS_PFU = np.array([999, 999.9, 999.99, 9999, 9999.9, 9999.99], np.float32)
 _CLOCK_ERROR_MIN = 60
-_SATELLITE_IN_A_NAME = re.compile(r"(?i)(?<![a-z])g(?:oes)?[ _-]?(\d\d?)(?!\d)")
 
 
 def parse_published_flux(data: bytes) -> Parsed:
@@ -102,8 +100,8 @@ def _satellites(
         raise FlarecatError(
             f"it says GOES-{min(others):g}, but --satellite says {options.satellite}"
         )
-    named = None if stated else _SATELLITE_IN_A_NAME.search(name)
-    default = np.float32(in_header or options.satellite or (named and int(named[1])) or np.nan)
+    named = None if stated else satellite_in(name)
+    default = np.float32(in_header or options.satellite or named or np.nan)
     return default if column is None else np.where(np.isnan(column), default, column)
 
 

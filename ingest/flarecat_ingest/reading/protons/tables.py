@@ -14,7 +14,7 @@ import pyarrow as pa
 
 from flarecat_catalog.errors import FlarecatError
 from flarecat_ingest.minutes import DAY_MIN, Floats
-from flarecat_ingest.reading import fields, files, series_cells, zones
+from flarecat_ingest.reading import files, series_cells, zones
 from flarecat_ingest.reading.columns import with_parts_joined
 from flarecat_ingest.reading.options import ReadOptions
 from flarecat_ingest.reading.protons import columns
@@ -70,8 +70,9 @@ def _is_days_apart(top: Table, options: ReadOptions) -> bool:
     with suppress(FlarecatError, ValueError):
         table = with_parts_joined(top)
         positions = columns.find_columns(table, top.positions_of(options.columns))
-        cells = series_cells.cells_by_role(table, positions)
-        steps = np.diff(np.unique(series_cells.seconds(table, "", cells, options)))
+        of_time = {role: positions[role] for role in positions.keys() & {"time", "date"}}
+        values, _ = series_cells.values_by_role(table, of_time, replace(options, time_zone="UTC"))
+        steps = np.diff(np.unique(values["time"]))
         return bool(len(steps) and np.median(steps) > 60 * DAY_MIN)
     return False
 
@@ -170,7 +171,7 @@ def _as_numbers(role: str, column: pa.Array) -> Floats:
         return np.array(column.cast(pa.float32(), safe=False))
     if not pa.types.is_timestamp(column.type):
         raise pa.ArrowTypeError("the times are not in ISO form")
-    return (np.array(column) - np.datetime64(0, "s")) / np.timedelta64(1, "s")
+    return series_cells.seconds_of(np.array(column))
 
 
 def _check_rows(count: int) -> None:
@@ -181,20 +182,10 @@ def _check_rows(count: int) -> None:
 def _from_cells(
     table: Table, positions: dict[str, int], options: ReadOptions, on_fault: OnFault
 ) -> dict[str, Floats]:
-    cells = series_cells.cells_by_role(table, positions)
-    of_numbers = sorted(cells.keys() - {"time", "date", "energy", "satellite"})
-    read_number = fields.NumberReader(
-        (cell for role in of_numbers for cell in cells[role]), default_mark=table.decimal_mark
-    )
-    heading = table.columns[positions["time"]]
-    values = {"time": series_cells.seconds(table, heading, cells, options, on_fault)}
-    for role in of_numbers:
-        values[role] = series_cells.numbers(table.lines, role, cells[role], read_number, on_fault)
-    if "satellite" in cells:
-        values["satellite"] = series_cells.numbers(table.lines, "", cells["satellite"], _satellite)
-    if "energy" in cells:  # SWPC's feed has a row for each energy.
-        role_of = {energy: columns.role_of(energy) or "" for energy in set(cells["energy"])}
-        roles, flux = np.array([role_of[energy] for energy in cells["energy"]]), values.pop("flux")
+    values, energies = series_cells.values_by_role(table, positions, options, _satellite, on_fault)
+    if "energy" in positions:  # SWPC's feed has a row for each energy.
+        role_of = {energy: columns.role_of(energy) or "" for energy in set(energies)}
+        roles, flux = np.array([role_of[energy] for energy in energies]), values.pop("flux")
         values |= {name: np.where(roles == name, flux, np.nan) for name in FLUXES.values()}
     return values
 

@@ -43,11 +43,10 @@ def redo_outdated(
 
 def local_copies(sources: tuple[str, ...], downloader: Downloader) -> list[Path]:
     """Users' files where they were, and downloads in the mirror or the cache; all or none."""
-    folders = [downloader.cache]
-    if downloader.mirror and not downloader.is_remote:
-        folders.insert(0, Path(downloader.mirror).expanduser())
     paths = []
     for source in sources:
-        places = [f / mirror_path(source) for f in folders] if "://" in source else [Path(source)]
+        places = [Path(source)]
+        if "://" in source:
+            places = [downloader.local_copy(source), downloader.cache / mirror_path(source)]
         paths += [place for place in places if files.exists(place)][:1]
     return paths if len(paths) == len(sources) else []

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
 
 from flarecat_catalog.errors import UsageError
-from flarecat_ingest.reading.columns import UNUSED, Vocabulary
-from flarecat_ingest.reading.tables import Table, plain_name
+from flarecat_ingest.reading.caching import cached
+from flarecat_ingest.reading.columns import UNUSED, find_series_columns
+from flarecat_ingest.reading.tables import plain_name
 
 # Ours first, then SunPy's, NCEI's, NGDC's, SWPC's and SolarSoft's.
 SPELLINGS = {
@@ -22,8 +22,6 @@ SPELLINGS = {
 }
 _ROLES = {plain_name(name): role for role, names in SPELLINGS.items() for name in names.split()}
 KNOWN_NAMES = frozenset({*_ROLES, "year", "yr", "month", "mo", "da"})
-# All spellings of a role rank alike, so that two columns for one role get a question.
-_VOCABULARY = Vocabulary(dict.fromkeys(SPELLINGS, ""))
 # A channel's band in nanometres or ångströms, anywhere in a name.
 _BANDS = {
     "short": r"(?<![\d.])0\.0?5\D{1,4}(0\.4|4)",
@@ -34,7 +32,7 @@ _OPERATIONAL_NAMES = {"bavg", "xl", "bqualflag"}
 _MAP = "Name them with --map THEIRS=OURS"
 
 
-@lru_cache(maxsize=1 << 10)
+@cached
 def role_of(name: str) -> str | None:
     by_band = (role for role, band in _BANDS.items() if re.search(band, name))
     return next(by_band, _ROLES.get(plain_name(name)))
@@ -67,15 +65,7 @@ def is_ngdcs(names: Sequence[str]) -> bool | None:
 def find_columns(names: Sequence[str], mapped: Mapping[int, str]) -> dict[str, int]:
     """Each role's position. `mapped` gives our name for the columns that the user has named."""
     roles = {position: role_of(ours) or UNUSED for position, ours in mapped.items()}
-    found = _VOCABULARY.find(
-        Table(list(names), [], []), roles, lambda name: plain_name(role_of(name) or "")
-    )
-    if "time" not in found and "date" in found:
-        found["time"] = found.pop("date")
-    # pandas writes an index of times under no name.
-    unnamed = [n for n, name in enumerate(names) if name in ("", "index", "__index_level_0__")]
-    if unnamed:
-        found.setdefault("time", unnamed[0])
+    found = find_series_columns(names, roles, SPELLINGS, role_of)
     if not ({"time", "short", "long"} <= set(found) or {"time", "flux", "energy"} <= set(found)):
         raise ValueError(
             "it needs the columns time, short_flux_wm2 and long_flux_wm2, and has "

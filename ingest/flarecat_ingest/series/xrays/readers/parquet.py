@@ -10,6 +10,7 @@ import pyarrow as pa
 from pyarrow import parquet
 
 from flarecat_ingest.reading.options import ReadOptions
+from flarecat_ingest.reading.series_cells import seconds_of
 from flarecat_ingest.reading.tables import Table
 from flarecat_ingest.reading.zones import time_zone
 from flarecat_ingest.series.xrays.curve import Floats, LightCurve
@@ -21,7 +22,6 @@ from flarecat_ingest.series.xrays.readers.satellites import is_operational
 PART_ROWS = 200_000
 MAX_ROWS = 100_000_000
 MAX_ROW_GROUP_BYTES = 512 << 20
-TICKS_PER_SECOND = {"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}
 
 
 def column_names(path: Path) -> list[str]:
@@ -69,6 +69,5 @@ def _is_typed(columns: dict[str, pa.Field]) -> bool:
 
 def _numbers(column: pa.Array) -> Floats:
     """Times become seconds since 1970, and nulls NaN."""
-    if pa.types.is_timestamp(column.type):
-        return _numbers(column.cast(pa.int64())) / TICKS_PER_SECOND[column.type.unit]
-    return np.asarray(column.to_numpy(zero_copy_only=False), np.float64)
+    values = column.to_numpy(zero_copy_only=False)
+    return seconds_of(values) if values.dtype.kind == "M" else np.asarray(values, np.float64)

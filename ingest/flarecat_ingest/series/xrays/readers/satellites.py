@@ -1,20 +1,18 @@
 """Which satellite a light curve is from, and whether its fluxes are on the operational scale."""
 
-import re
 from pathlib import Path
 
 from flarecat_catalog.scale import FIRST_TRUE_SCALE_SATELLITE
+from flarecat_ingest.reading.fields import satellite_in
 from flarecat_ingest.reading.options import ReadOptions
-
-_SATELLITE = re.compile(r"(?<![a-z])(?:g(?:oes)?[ _-]?(\d\d?)(?!\d)|go(\d\d)\d{6})", re.IGNORECASE)
 
 
 def satellite_of(path: Path, options: ReadOptions, *labels: str) -> int:
     """As the file's own `labels` name it, else as the user does, else as its name does."""
-    stated = _satellite_in(" ".join(labels))
+    stated = satellite_in(" ".join(labels))
     if stated and options.satellite and stated != options.satellite:
         raise ValueError(f"it says GOES-{stated}, but --satellite says {options.satellite}")
-    if satellite := stated or options.satellite or _satellite_in(path.name):
+    if satellite := stated or options.satellite or satellite_in(path.name):
         return satellite
     raise ValueError(
         "neither its content nor its name (as in xrs_g16.csv) gives the satellite; give --satellite"
@@ -33,9 +31,3 @@ def is_operational(options: ReadOptions, satellite: int, by_format: bool | None)
             "them; give --scale operational or --scale true"
         )
     return by_format
-
-
-def _satellite_in(label: str) -> int | None:
-    """The first one named as in "g16", "GOES 15", "goes_13_..." or "go1520110607.fits"."""
-    named = _SATELLITE.search(label)
-    return int(named[1] or named[2]) if named else None

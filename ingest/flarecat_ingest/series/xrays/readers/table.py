@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from flarecat_ingest.reading import fields, series_cells, times
+from flarecat_ingest.reading import series_cells, times
 from flarecat_ingest.reading.columns import with_parts_joined
 from flarecat_ingest.reading.files import read_bytes
 from flarecat_ingest.reading.options import ReadOptions
@@ -34,18 +34,12 @@ def read(path: Path, options: ReadOptions, _spans: Floats | None) -> Iterator[Li
     table = with_parts_joined(table)
     names = table.columns[:3] if _SOLARSOFT in table.preamble else table.columns  # Not derivatives.
     positions = columns.find_columns(names, mapped)
-    cells = series_cells.cells_by_role(table, positions)
-    fluxes = [cell for role in ("short", "long", "flux") for cell in cells.get(role, ())]
-    read_number = fields.NumberReader(fluxes, default_mark=table.decimal_mark)
-    values = {"time": series_cells.seconds(table, names[positions["time"]], cells, options)}
-    for role in cells.keys() - {"energy", "time", "date"}:
-        convert = series_cells.satellite_number if role == "satellite" else read_number
-        values[role] = series_cells.numbers(table.lines, role, cells[role], convert)
-        if role in ("short", "long", "flux"):
-            values[role] *= table.unit_factor(names[positions[role]], "W/m2")
+    values, energies = series_cells.values_by_role(table, positions, options)
+    for role in values.keys() & {"short", "long", "flux"}:
+        values[role] *= table.unit_factor(names[positions[role]], "W/m2")
     is_feed = "long" not in values
     if is_feed:
-        values = _paired_channels(values, cells["energy"])
+        values = _paired_channels(values, energies)
     stated = re.findall(r"(?i)\bgoes[ _-]?\d\d?\b", table.preamble)
     for curve in by_satellite(path, options, table.lines, values, stated):
         operational = is_feed or _is_operational(table, curve.satellite)
