@@ -1,11 +1,11 @@
-"""`ingest` against a plain pandas script, with nothing new, and at ten times the size."""
+"""`ingest` against 0.2.0 and a plain pandas script, with nothing new, and at ten times the size."""
 
 import argparse
 import tempfile
+from contextlib import chdir
 from pathlib import Path
-from statistics import median_low
 
-from benchmarks.measuring import DATA, Cost, flarecat, print_row, python
+from benchmarks.measuring import DATA, Cost, catalogue, flarecat, print_row, python
 from flarecat_ingest.simulation.publishers import write_mirror
 from flarecat_ingest.simulation.sun import simulate_flares
 
@@ -20,36 +20,34 @@ def simulated_mirror(folder: Path, times: int) -> Path:
     return mirror
 
 
+def ingests(mirror: Path, server: str | None, checkout: Path | None) -> tuple[Cost, Cost]:
+    """Into a new catalogue, and then the quickest of three that find nothing new."""
+    with catalogue(server) as db:
+        first, *again = (
+            flarecat("ingest", "--mirror", mirror, "--db", db, path=checkout) for _ in range(4)
+        )
+    return first, min(again)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=3, help="the median counts")
-    runs = parser.parse_args().runs
-    with tempfile.TemporaryDirectory() as name:
-        folder, real = Path(name), DATA / "mirror"
-        db = folder / "catalogue"
-
-        def afresh(*words: object) -> Cost:
-            db.unlink(missing_ok=True)
-            return python("-m", *words, db)
-
-        def median_ingest(mirror: Path) -> Cost:
-            words = "flarecat", "ingest", "--mirror", mirror, "--db"
-            return median_low(afresh(*words) for _ in range(runs))
-
-        script = median_low(afresh("benchmarks.pandas_load", real) for _ in range(runs))
-        first = median_ingest(real)
-        again = median_low(flarecat("ingest", "--mirror", real, "--db", db) for _ in range(runs))
-        small, large = (median_ingest(simulated_mirror(folder, times)) for times in (1, 10))
-
-    print_row(["work", "seconds", "peak MB", "ratio"], heading=True)
-    for work, cost, ratio in (
-        ("pandas script, loading only", script, ""),
-        ("`ingest`, real mirror", first, f"{script.seconds / first.seconds:.1f} times as fast"),
-        ("again, with nothing new", again, f"{again.seconds / first.seconds:.2f} of the first"),
-        (f"{REAL_FLARES:,} simulated flares", small, ""),
-        ("ten times as many", large, f"{large.seconds / small.seconds:.1f} times the time"),
-    ):
-        print_row([work, f"{cost.seconds:.1f}", f"{cost.peak_mb:.0f}", ratio])
+    parser.add_argument("released", type=Path, help="a checkout of 0.2.0")
+    parser.add_argument("--postgres", help="URL of a server on which databases may be created")
+    given = parser.parse_args()
+    checkouts = None, given.released.resolve()
+    print_row(["work", "seconds", "peak MB", "of 0.2.0's time", "of its memory"], heading=True)
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        script = python(Path(__file__).with_name("pandas_load.py"), DATA / "mirror", "loaded")
+        print_row(["pandas script", f"{script.seconds:.1f}", f"{script.peak_mb:.0f}", "", ""])
+        for name, mirror in {
+            "real mirror": DATA / "mirror",
+            f"{REAL_FLARES:,} simulated flares": simulated_mirror(Path(folder), 1),
+            "ten times as many": simulated_mirror(Path(folder), 10),
+        }.items():
+            ours, theirs = (ingests(mirror, given.postgres, each) for each in checkouts)
+            for work, new, old in zip((name, "again, nothing new"), ours, theirs, strict=True):
+                ratios = f"{new.seconds / old.seconds:.2f}", f"{new.peak_mb / old.peak_mb:.2f}"
+                print_row([work, f"{new.seconds:.1f}", f"{new.peak_mb:.0f}", *ratios])
 
 
 if __name__ == "__main__":

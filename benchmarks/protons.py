@@ -7,11 +7,9 @@ The samples are random in all their digits, so they compress worse than any publ
 
 import argparse
 import json
-import os
 import shutil
 import tempfile
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import chdir
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +17,7 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import csv
 
-from benchmarks.measuring import DATA, flarecat, print_row
+from benchmarks.measuring import DATA, catalogue, flarecat, print_row
 from flarecat_catalog.period import utc_now
 from flarecat_ingest.fetching.download import mirror_path
 from flarecat_ingest.sources.protons import FEED_URL
@@ -49,29 +47,13 @@ def write_feed(mirror: Path, newest: pd.Timestamp) -> None:
     path.write_text(json.dumps(rows))
 
 
-@contextmanager
-def catalogue(name: str, folder: Path, server: str | None) -> Iterator[str]:
-    if not server:
-        yield str(folder / f"{name}.duckdb")
-        return
-    import psycopg
-
-    name = f"flarecat_benchmark_{name}_{os.getpid()}"
-    with psycopg.connect(server, autocommit=True) as admin:
-        admin.execute(f"create database {name}")
-        try:
-            yield f"{server.rpartition('/')[0]}/{name}"
-        finally:
-            admin.execute(f"drop database {name} with (force)")
-
-
 def load(samples: pd.DataFrame, folder: Path, server: str | None, db: str) -> None:
     (folder / "months").mkdir()
     for month, rows in samples.groupby(samples["time"].dt.to_period("M")):
         csv.write_csv(pa.table(rows.reset_index(drop=True)), folder / f"months/{month}.csv")
     csv.write_csv(pa.table(samples), folder / "all.csv")
     print_row([f"import of {len(samples):,} samples", "s", "CPU s", "MB"], heading=True)
-    with catalogue("other", folder, server) as other:
+    with catalogue(server) as other:
         for name, files, into in (
             ("monthly CSV files", sorted(folder.glob("months/*")), db),
             ("one CSV file", [folder / "all.csv"], other),
@@ -108,19 +90,18 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=5)
     parser.add_argument("--postgres", help="a server on which databases may be created")
     given = parser.parse_args()
-    with ExitStack() as stack:
-        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        plain, loaded = (
-            stack.enter_context(catalogue(name, folder, given.postgres))
-            for name in ("plain", "loaded")
-        )
+    with (
+        tempfile.TemporaryDirectory() as name,
+        chdir(folder := Path(name)),
+        catalogue(given.postgres) as plain,
+        catalogue(given.postgres) as loaded,
+    ):
         for db in plain, loaded:
             flarecat("ingest", "--mirror", DATA / "mirror", "--db", db)
         load(simulated_flux(given.years), folder, given.postgres, loaded)
         if not given.postgres:
-            print(
-                *(f"{Path(db).name}: {Path(db).stat().st_size >> 20} MB" for db in (plain, loaded))
-            )
+            without, with_flux = (Path(db).stat().st_size >> 20 for db in (plain, loaded))
+            print(f"\nThe samples take {with_flux - without} MB on disk.\n")
         compare(plain, loaded, folder / "feeds", given.repeats)
 
 

@@ -1,23 +1,18 @@
-"""TEBBS against its authors' results and speed, on one-minute data, and as a whole command."""
+"""TEBBS against its authors' results and speed, and on one-minute data."""
 
-import argparse
-import shutil
 import tempfile
 import time
 from pathlib import Path
-from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.measuring import DATA, flarecat
+from benchmarks.measuring import DATA, ONE_MINUTE, flarecat
 from flarecat_ingest.fetching.download import Downloader
 from flarecat_ingest.series.xrays.attempt import attempt
 from flarecat_ingest.series.xrays.curve import LightCurve, by_minute
-from flarecat_ingest.series.xrays.derive import derive
 from flarecat_ingest.series.xrays.readers import read_light_curves
 from flarecat_ingest.series.xrays.response import Response, load_response
-from flarecat_ingest.series.xrays.stored import StoredAttempts
 from flarecat_ingest.series.xrays.window import ListedFlare
 
 # Recorded when the reference file was made; that code is not run here.
@@ -72,6 +67,8 @@ def report_flares(cases: list[Case], response: Response) -> None:
 
 
 def report_rise(db: Path) -> None:
+    flarecat("ingest", "--mirror", DATA / "mirror", "--db", db)
+    flarecat("derive", ONE_MINUTE, "--mirror", DATA / "mirror", "--db", db)
     query = """
         select case when listed_flux_wm2 < 1e-5 then 'C' else 'M and X' end as class, count(*),
             round(100 * avg((t.tmax_time <= f.peak_time)::int), 1) as percent_hottest_by_the_peak,
@@ -83,53 +80,10 @@ def report_rise(db: Path) -> None:
     print(flarecat("sql", query, "--db", db).stdout)
 
 
-def write_every_minute(sample: Path, path: Path) -> None:
-    """The sample's fluxes repeated over every minute of 1976-2021, to show memory's growth."""
-    minutes = pd.date_range("1976", "2022", freq="min")
-    fluxes = pd.read_parquet(sample, columns=["short_flux_wm2", "long_flux_wm2"])
-    table = {name: np.resize(fluxes[name].to_numpy(), len(minutes)) for name in fluxes}
-    pd.DataFrame({"time": minutes, **table, "satellite": np.int8(15)}).to_parquet(path)
-
-
-def report_command(data: Path, folder: Path) -> None:
-    sample, mirror = data / "samples/xrs/one_minute_1986_2018.parquet", data / "mirror"
-    listed, db, every_minute = (folder / n for n in ("listed.duckdb", "a.duckdb", "all.parquet"))
-    flarecat("ingest", "--mirror", mirror, "--db", listed)
-    write_every_minute(sample, every_minute)
-    print("| `derive` | seconds | peak MB |\n|---|---|---|")
-    for label, path, options in (
-        ("the sample, one core", sample, ("--jobs", 1)),
-        ("the sample, every core", sample, ()),
-        ("every minute of 46 years, every core", every_minute, ()),
-    ):
-        shutil.copy(listed, db)
-        seconds, _, megabytes, _ = flarecat(
-            "derive", path, "--mirror", mirror, "--db", db, *options
-        )
-        print(f"| {label} | {seconds:.1f} | {megabytes:.0f} |")
-
-    shutil.copy(listed, db)
-    marks = [time.perf_counter()]
-    list(read_light_curves(sample))
-    StoredAttempts(db, pd.Timestamp("1900"), pd.Timestamp("2200"))
-    marks.append(time.perf_counter())
-    with patch.object(StoredAttempts, "store", autospec=True) as put_off:
-        summary = derive(sample, db=db, mirror=mirror, jobs=1)
-    marks.append(time.perf_counter())
-    StoredAttempts.store(*put_off.call_args.args)
-    reading, unstored, storing = np.diff([*marks, time.perf_counter()])
-    total = unstored + storing
-    print(f"\n{summary} Reading took {reading / total:.0%} and storing {storing / total:.0%}.")
-    report_rise(db)
-
-
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, default=DATA, help="the folder of real sample files")
-    data = parser.parse_args().data
-    report_flares(reference_flares(data), load_response(None, Downloader(data / "mirror")))
+    report_flares(reference_flares(DATA), load_response(None, Downloader(DATA / "mirror")))
     with tempfile.TemporaryDirectory() as folder:
-        report_command(data, Path(folder))
+        report_rise(Path(folder, "catalogue"))
 
 
 if __name__ == "__main__":
