@@ -20,8 +20,9 @@ platforms: $(BIN)/python
 	$(BIN)/python -m pip install --quiet uv
 	$(BIN)/python .ci/platforms.py resolve
 
+# Without bytecode, each command that a test starts would compile flarecat again.
 test: $(VENV)/.installed-test
-	$(BIN)/pytest -n auto --dist worksteal
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n auto --dist worksteal
 
 lint: $(VENV)/.installed-lint
 	$(BIN)/ruff check .

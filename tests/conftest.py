@@ -190,6 +190,16 @@ def publisher(tmp_path, monkeypatch):
         yield server
 
 
+@pytest.fixture
+def one_method(monkeypatch):
+    """`run` with one quick method and no report, for tests of which rows it studies."""
+    from flarecat import workflows
+
+    study = workflows.study
+    monkeypatch.setattr(workflows, "study", lambda **kw: study(**kw | {"methods": "climatology"}))
+    monkeypatch.setattr(workflows, "report", lambda *_: None)
+
+
 @dataclass
 class Finished:
     exit_code: int

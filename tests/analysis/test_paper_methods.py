@@ -114,7 +114,7 @@ def scores(model, split):
     }
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def standin(shared_data):
     return read_paper_table(shared_data / "samples/flares/tebbs_layout_standin.json")
 

@@ -86,7 +86,7 @@ def test_a_selective_list_changes_no_score_unless_asked_for(simulated_db):
 
 
 @on_a_file
-def test_an_event_list_given_to_run_is_the_truth_over_its_span(simulated_db, cli):
+def test_an_event_list_given_to_run_is_the_truth_over_its_span(simulated_db, one_method, cli):
     chosen = flarecat.sql(
         "select flare_id, start_time, peak_time, goes_class from quiet_flares "
         "where goes_class like 'M%' and year(start_time) between 2001 and 2003 order by 2",

@@ -9,17 +9,8 @@ import pandas as pd
 import pytest
 
 import flarecat
-from flarecat import workflows
 from flarecat_ingest.simulation.publishers import write_mirror, write_thermal_table
 from flarecat_ingest.simulation.sun import simulate_flares
-
-
-@pytest.fixture
-def quick(monkeypatch):
-    """`run` with one quick method and no report."""
-    study = workflows.study
-    monkeypatch.setattr(workflows, "study", lambda **kw: study(**kw | {"methods": "climatology"}))
-    monkeypatch.setattr(workflows, "report", lambda *_: None)
 
 
 def flare_list(step="10D", rows=300):
@@ -46,7 +37,7 @@ def studied_times(study):
     return list(flarecat.sql(query, db=study.catalogue)["time"])
 
 
-def test_run_studies_the_rows_that_the_file_has_now(quick, db):
+def test_run_studies_the_rows_that_the_file_has_now(one_method, db):
     table = flare_list()
     versions = {
         "whole": ("mine.csv", table[:250]),
@@ -58,7 +49,7 @@ def test_run_studies_the_rows_that_the_file_has_now(quick, db):
         assert studied_times(run_on(rows, db, path)) == list(rows["start"])
 
 
-def test_run_studies_the_rows_that_a_thermal_table_has_now(quick):
+def test_run_studies_the_rows_that_a_thermal_table_has_now(one_method):
     write_thermal_table(simulate_flares(3000), Path("all.json"))
     table = pd.DataFrame(json.loads(Path("all.json").read_text()))
     for rows in table[:2500], table[:2500].drop(range(100, 200)), table[500:]:
@@ -69,7 +60,7 @@ def test_run_studies_the_rows_that_a_thermal_table_has_now(quick):
     ("step", "options", "split"),
     [("10D", {}, "years"), ("10D", {"repeats": 2}, "random"), ("36h", {}, "random")],
 )
-def test_lists_are_split_by_years_if_they_have_enough(quick, step, options, split):
+def test_lists_are_split_by_years_if_they_have_enough(one_method, step, options, split):
     assert run_on(flare_list(step), **options).record["split_kind"] == split
 
 

@@ -32,7 +32,7 @@ def test_run_studies_a_mirror_on_flux_and_timings(db, cli, publisher, sun):
     assert "pruned-balanced" in Path("study-1-report.html").read_text()
 
 
-def test_run_studies_just_the_thermal_file_it_was_given(simulated_db):
+def test_run_studies_just_the_thermal_file_it_was_given(simulated_db, one_method):
     write_thermal_table(simulate_flares(3000, seed=5, first_year=2012), Path("mine.json"))
     flarecat.run("mine.json", db=simulated_db, repeats=1)
     assert rows(simulated_db, "select feature_set, row_count, papers_rows from studies") == [
