@@ -7,6 +7,7 @@ import re
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from functools import cached_property
 from itertools import count
 from typing import TYPE_CHECKING, Any, cast
 
@@ -74,6 +75,11 @@ class PostgresSession(Session):
     def __init__(self, connection: psycopg.Connection) -> None:
         self._connection = connection
 
+    @cached_property
+    def _results(self) -> duckdb.DuckDBPyConnection:
+        """The DuckDB that holds the results. Starting one takes longer than most queries."""
+        return duckdb.connect()
+
     def rows(self, sql: str, *params: Any) -> list[tuple[Any, ...]]:
         cursor = psycopg.RawCursor(self._connection).execute(sql, params or None)
         return cursor.fetchall() if cursor.description else []
@@ -93,7 +99,8 @@ class PostgresSession(Session):
         described = self._connection.execute(f"select * from {query} q limit 0", binary=True)
         if explain:
             lines = [str(line) for (line,) in self.rows(f"{explain[0]} select * from {query} q")]
-            return duckdb.connect().from_arrow(pa.table({"explain_value": ["\n".join(lines)]}))
+            plan = pa.table({"explain_value": ["\n".join(lines)]})
+            return self._results.cursor().from_arrow(plan)
         columns = described.description or []
         types = {str(n): _ARROW_TYPES.get(c.type_display, "string") for n, c in enumerate(columns)}
         text = tempfile.TemporaryFile() if once else io.BytesIO()  # noqa: SIM115 (read later)
@@ -116,7 +123,7 @@ class PostgresSession(Session):
         names = ", ".join(f"#{n} as {quote_name(c.name)}" for n, c in enumerate(columns, 1))
         # Given a reader itself, DuckDB would read ahead without limit.
         rows = table.__arrow_c_stream__() if once else table
-        return duckdb.connect().from_arrow(rows).project(names)
+        return self._results.cursor().from_arrow(rows).project(names)
 
     def append(self, table: str, frame: pd.DataFrame) -> None:
         import pyarrow as pa
