@@ -14,8 +14,6 @@ from flarecat_catalog.location import Database, Server, locate
 from flarecat_catalog.progress import log
 from flarecat_catalog.session import Session
 
-__all__ = ["Database", "Session", "exists", "reading", "stored_revision", "trial", "writing"]
-
 # Oldest first. Listed here so that opening a catalogue need not import Alembic.
 REVISIONS = tuple(f"{number:04d}" for number in range(1, 16))
 
@@ -28,14 +26,27 @@ def reading(db: Database = None, *, for_users_sql: bool = False) -> Iterator[Ses
     cannot be copied and upgraded reads as it is.
     """
     place = locate(db)
-    with _explained(place), ExitStack() as stack:
-        session = stack.enter_context(_open_read_only(place))
-        revision = _revision(session, place)
-        if revision is None and not for_users_sql:
+    with _snapshot(place, for_users_sql) as (session, is_catalogue):
+        if not (is_catalogue or for_users_sql):
             raise FlarecatError(
                 f"{place}: there is no catalogue here. Make one with `flarecat ingest`, "
                 "`flarecat import FILE` or `flarecat demo`, or name another with --db."
             )
+        yield session
+
+
+@contextmanager
+def reading_if_any(db: Database = None) -> Iterator[Session | None]:
+    """As `reading`, but None if there is no catalogue."""
+    with _snapshot(locate(db), for_users_sql=False) as (session, is_catalogue):
+        yield session if is_catalogue else None
+
+
+@contextmanager
+def _snapshot(place: Path | Server, for_users_sql: bool) -> Iterator[tuple[Session, bool]]:
+    with _explained(place), ExitStack() as stack:
+        session = stack.enter_context(_open_read_only(place))
+        revision = _revision(session, place)
         if revision is not None and revision != REVISIONS[-1]:
             from flarecat_catalog.older import upgraded_copy
 
@@ -49,7 +60,7 @@ def reading(db: Database = None, *, for_users_sql: bool = False) -> Iterator[Ses
                 if not for_users_sql:
                     raise FlarecatError(f"{older}, and no copy can be upgraded: {error}") from None
                 log.warning(f"{older} and is read as it is. No copy can be upgraded: {error}")
-        yield session
+        yield session, revision is not None
 
 
 @contextmanager

@@ -99,9 +99,8 @@ def pull(puller: Puller, named: list[str], *, simulated: bool = False) -> Pulled
     """Download and parse what is new. This holds no lock."""
     started_at, db, mirror = utc_now(), puller.db, puller.downloader.mirror
     chosen = _choose(named, from_mirror=mirror is not None)
-    revision = store.stored_revision(db)
-    if revision:
-        with store.reading(db) as session:
+    with store.reading_if_any(db) as session:
+        if session:
             _check_not_mixed(session, simulated)
             wanted = [*chosen, *(leader for source in chosen for leader in source.follows)]
             names = [*(source.name for source in wanted), *outdated_counts(session)]
@@ -123,7 +122,7 @@ def pull(puller: Puller, named: list[str], *, simulated: bool = False) -> Pulled
         )
     hopeless = not puller.files and len(result.failed) == len(result.outcomes)
     # A run that fails is logged, but it neither makes a catalogue nor upgrades one.
-    is_worth_storing = revision == store.REVISIONS[-1] or not hopeless
+    is_worth_storing = not hopeless or store.stored_revision(db) == store.REVISIONS[-1]
     if is_worth_storing:
         puller.files += _mended(puller)
         others = {file.source for file in puller.files} - {each.source for each in result.outcomes}

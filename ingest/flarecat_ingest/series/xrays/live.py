@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
 from flarecat_catalog.period import utc_now
-from flarecat_catalog.store import Database, Session, exists
+from flarecat_catalog.store import Database, Session, reading_if_any
 from flarecat_ingest.fetching.download import Downloader, NotPublished
 from flarecat_ingest.series.xrays.attempt import Attempt, attempt
 from flarecat_ingest.series.xrays.curve import LightCurve
@@ -63,8 +63,9 @@ def fetch_xrays(
     """
     now = now or utc_now()
     starts = [_seconds(start) for start in new_starts if now - REACH <= start <= now]
-    if exists(db):
-        stored = _recent(db, now)
+    with reading_if_any(db) as session:
+        stored = _recent(session, now) if session else None
+    if stored:
         starts = [start for start in starts if not any(_holds(f, start) for f in stored.flares)]
         starts += [flare.start for flare in _waiting(stored, now)]
     if not starts:
@@ -98,8 +99,8 @@ def _read_feed(downloader: Downloader, reach: timedelta) -> list[LightCurve]:
     raise missing[0]
 
 
-def _recent(db: Database | Session, now: datetime) -> StoredAttempts:
-    return StoredAttempts(db, now - REACH, now + MARGIN)
+def _recent(session: Session, now: datetime) -> StoredAttempts:
+    return StoredAttempts(session, now - REACH, now + MARGIN)
 
 
 def _waiting(stored: StoredAttempts, now: datetime) -> Iterator[ListedFlare]:
