@@ -10,15 +10,18 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
+from flarecat_catalog.period import utc_now
 from flarecat_catalog.records import Record, fields_of
 from flarecat_catalog.session import Session
 from flarecat_ingest.kinds import KINDS, Kind
-from flarecat_ingest.storing.files import ReadFile
+from flarecat_ingest.sources.base import Source
+from flarecat_ingest.storing.files import ReadFile, StoredFile
 
 # How far a revision may move a start: of something that has ended, and of something in progress.
 _DRIFT, _DRIFT_IN_PROGRESS = timedelta(minutes=15), timedelta(hours=3)
 # Publishers do withdraw a few records, so fewer than this are no sign of damage.
 _FEWEST_SUSPICIOUS = 3
+_STORED_AGAIN_AFTER = timedelta(hours=1)
 
 
 class _Row(NamedTuple):
@@ -48,6 +51,16 @@ class _Changes:
             had_it = sum(getattr(row.record, name) is not None for row in self.stored)
             if count >= max(_FEWEST_SUSPICIOUS, had_it / 5):
                 yield f"has lost {name} for {count} {of_the_stored}"
+
+
+def has_watched_on(source: Source, stored: StoredFile) -> bool:
+    """Whether an unchanged feed is to be stored again, so that its coverage follows the clock.
+
+    On a quiet Sun it stays the same for hours. A copy older than its own window is stuck instead.
+    """
+    now, window = utc_now(), timedelta(days=source.traits.window_days)
+    is_current = stored.last_time is not None and now - stored.last_time < window
+    return bool(window) and is_current and now - stored.read_at >= _STORED_AGAIN_AFTER
 
 
 def made_harmless(session: Session, feed: ReadFile) -> tuple[ReadFile, str] | None:

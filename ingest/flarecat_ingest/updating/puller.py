@@ -141,6 +141,8 @@ class Puller:
                 data = read_bytes(path)
                 sha256 = hashlib.sha256(data).hexdigest()
                 is_unchanged = is_current and stored is not None and stored.sha256 == sha256
+                if is_unchanged and stored and live_feeds.has_watched_on(source, stored):
+                    is_unchanged = False
                 if is_unchanged and not (self.force and source.live):
                     return None
                 if part.git_blob:
