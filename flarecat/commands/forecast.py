@@ -112,8 +112,8 @@ def forecast(
     """Give and store each flare's probability of a proton event.
 
     By default: the catalogue's last seven days, and flares since the training not yet forecast.
-    Each new warning or detected onset is told once, on stderr. Exits 3 if a source or a delivery
-    failed and the rest was done.
+    Each new warning, detected onset or silence of the proton flux is told once, on stderr. Exits 3
+    if a source or a delivery failed and the rest was done.
 
     Example: flarecat forecast --class X2 --start 2025-03-01T10:02 --position N15W50 --type-ii
     """

@@ -1,4 +1,4 @@
-"""What there is to tell: each flare's warning at each stage, and each detected onset, once."""
+"""What there is to tell, once: a flare's warning at each stage, an onset, and a silent flux."""
 
 from datetime import datetime, timedelta
 from typing import NamedTuple
@@ -8,9 +8,10 @@ import pandas as pd
 from flarecat.job import wording
 from flarecat_analysis.models.scoreboard import Row, rows_of
 from flarecat_catalog.info import is_simulated
+from flarecat_catalog.silence import flux_silent_since
 from flarecat_catalog.stages import stages_up_to
 from flarecat_catalog.store import Session
-from flarecat_catalog.targets import TARGETS
+from flarecat_catalog.targets import SPE, TARGETS
 from flarecat_catalog.views.warnings import WINDOW
 
 # Two events are at least this far apart, so an onset that is revised by less is the same one.
@@ -33,7 +34,7 @@ class Notice(NamedTuple):
 def due_notices(
     session: Session, target: str, forecasts: pd.DataFrame | None, now: datetime
 ) -> list[Notice]:
-    """Those not yet told. What is over 72 hours old is history, and is never told."""
+    """Those not yet told. A warning or onset over 72 hours old is history, and is never told."""
     events = _detected_events(session, target, now)
     warnings = [] if forecasts is None else _open_warnings(forecasts, now)
     notices = [
@@ -48,7 +49,7 @@ def due_notices(
         for warning in warnings
         if not _was_warned_of(session, warning)
     ]
-    return notices + [
+    notices += [
         Notice(
             *wording.of_onset(event, warnings),
             kind="onset",
@@ -59,6 +60,9 @@ def due_notices(
         for event in events
         if not _was_told_of(session, event, now)
     ]
+    if (since := flux_silent_since(session)) and not _silence_was_told(session, since):
+        notices.append(Notice(*wording.of_silence(since), "silence", SPE.name, now + WINDOW))
+    return notices
 
 
 def record(session: Session, notices: list[Notice], now: datetime) -> None:
@@ -82,6 +86,12 @@ def _was_warned_of(session: Session, warning: Row) -> bool:
         warning["flare_id"],
     )
     return any(warning["stage"] in stages_up_to(stage) for (stage,) in told)
+
+
+def _silence_was_told(session: Session, since: datetime) -> bool:
+    return bool(
+        session.rows("select 1 from notices where kind = 'silence' and told_at > $1", since)
+    )
 
 
 def _detected_events(session: Session, target: str, now: datetime) -> list[Row]:

@@ -60,6 +60,15 @@ def of_onset(event: Row, warnings: list[Row]) -> tuple[str, str]:
     return _notice(title, lines, event["simulated"])
 
 
+def of_silence(since: datetime) -> tuple[str, str]:
+    lines: dict[str, str | list | None] = {
+        "What": f"no sound sample of the proton flux has arrived since {_time(since)}",
+        "Meanwhile": "flares are still forecast, but the onset of an event would go untold",
+        "Next": "this is told once; `flarecat status` shows whether it lasts",
+    }
+    return _notice(f"Proton flux silent since {_time(since)}", lines, simulated=False)
+
+
 def _notice(title: str, lines: dict[str, str | list | None], simulated: bool) -> tuple[str, str]:
     body = "\n".join(visible(f"{label}: {text}.") for label, text in lines.items() if text)
     return f"SIMULATED. {title}" if simulated else title, body

@@ -22,13 +22,13 @@ class IssuingSpan(Base):
 
 
 class Notice(Base):
-    """One warning or detected onset that was told."""
+    """One warning, detected onset or silence of the proton flux that was told."""
 
     __tablename__ = "notices"
     __mapper_args__ = unindexed_key("notice_id")
 
     notice_id: Mapped[int] = column("The notice. Later ones have higher ids.")
-    kind: Mapped[str] = column("`warning` or `onset`.")
+    kind: Mapped[str] = column("`warning`, `onset` or `silence`.")
     target: Mapped[str] = column("The kind of event that it is about.")
     flare_id: Mapped[int | None] = column("A warning's flare.", refers_to=FLARE_ID)
     stage: Mapped[str | None] = column("A warning's stage.")

@@ -1,7 +1,6 @@
 """`status`: what the catalogue covers, how fresh it is, and whether it is sound."""
 
 from dataclasses import dataclass
-from datetime import timedelta
 
 import pandas as pd
 
@@ -10,13 +9,13 @@ from flarecat_catalog.info import is_simulated
 from flarecat_catalog.location import locate
 from flarecat_catalog.period import utc_now
 from flarecat_catalog.session import quote_text
+from flarecat_catalog.silence import LIVE_FLUX, flux_silent_since
 from flarecat_ingest.kinds import KINDS
 from flarecat_ingest.lists.options import FLUX
-from flarecat_ingest.sources import FLUX_SOURCES, SOURCES, protons
+from flarecat_ingest.sources import FLUX_SOURCES, SOURCES
 from flarecat_ingest.storing.rule_versions import has_older_rules
 from flarecat_ingest.updating.rereading import READ_AGAIN, outdated_counts
 
-_FLUX_MAY_LAG = timedelta(hours=1)
 _GAPS = """
     select start_time as after, end_time as before, days from gaps where kind = 'flare' order by 1
 """
@@ -88,6 +87,11 @@ def status(*, db: store.Database = None) -> Status:
             return Status(f"{locate(db)} is damaged", pd.DataFrame(), pd.DataFrame(), missing, [])
         problems = integrity.problems(session, _UNMERGED)
         notices = _outdated(session)
+        if since := flux_silent_since(session):
+            notices.append(
+                f"{LIVE_FLUX} has had no sound sample since {since:%Y-%m-%d %H:%M}, "
+                "so an onset would go untold"
+            )
         simulated = is_simulated(session)
         [(flares, labelled, positive)] = session.rows(
             "select count(*), count(caused_spe), count(*) filter (where caused_spe) "
@@ -105,11 +109,6 @@ def status(*, db: store.Database = None) -> Status:
             problems.append(f"{row.source} failed in its last run: {row.message}")
         if isinstance(row.notice, str):
             notices.append(f"{row.source}: {row.notice}")
-        if row.source == protons.SWPC.name and row.last_success - row.last_record > _FLUX_MAY_LAG:
-            notices.append(
-                f"{row.source} has had no sound sample since {row.last_record:%Y-%m-%d %H:%M}, "
-                "so an onset would go untold"
-            )
         if allowed and not simulated and utc_now() - row.last_success > allowed:
             problems.append(
                 f"{row.source} is stale: last checked {row.last_success:%Y-%m-%d %H:%M}"
