@@ -1,11 +1,17 @@
 """What a feature set declares. A new set is one module, and one line in registry.py."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import pandas as pd
 
 from flarecat_catalog.store import Session
+
+
+class Wanted(NamedTuple):
+    columns: Collection[str]
+    thermal_origin: str | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,8 +23,8 @@ class FeatureSet:
 
     columns: tuple[str, ...]
     """The columns that the set's name stands for."""
-    compute: Callable[[Session, pd.DataFrame, str | None], pd.DataFrame]
-    """All its columns, for a thermal origin. NaN means unknown."""
+    compute: Callable[[Session, pd.DataFrame, Wanted], pd.DataFrame]
+    """At least the columns wanted. NaN means unknown."""
     known_at: Callable[[pd.DataFrame], Mapping[str, pd.Series]]
     """For each column, from when it could be known. NaT means never."""
     other_columns: tuple[str, ...] = ()

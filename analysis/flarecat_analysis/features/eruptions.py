@@ -6,12 +6,12 @@
 import numpy as np
 import pandas as pd
 
-from flarecat_analysis.features.base import FeatureSet
+from flarecat_analysis.features.base import FeatureSet, Wanted
 from flarecat_analysis.features.flare_values import arrival
 from flarecat_catalog.store import Session
 
 
-def _cme_inputs(_session: Session, flares: pd.DataFrame, _origin: str | None) -> pd.DataFrame:
+def _cme_inputs(_session: Session, flares: pd.DataFrame, _wanted: Wanted) -> pd.DataFrame:
     inputs = flares[list(CME.columns)].astype("float64")
     # A position angle runs from north through east, so due west is 270 degrees.
     inputs["cme_westward"] = -np.sin(np.radians(flares["cme_direction_deg"]))
@@ -21,7 +21,7 @@ def _cme_inputs(_session: Session, flares: pd.DataFrame, _origin: str | None) ->
 
 RADIO: FeatureSet = FeatureSet(
     columns=("type_ii", "type_iv"),
-    compute=lambda _session, flares, _origin: flares[list(RADIO.columns)].astype("float64"),
+    compute=lambda _session, flares, _wanted: flares[list(RADIO.columns)].astype("float64"),
     known_at=lambda flares: {name: arrival(flares, name) for name in RADIO.columns},
 )
 CME: FeatureSet = FeatureSet(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from flarecat_analysis.features.base import FeatureSet
+from flarecat_analysis.features.base import FeatureSet, Wanted
 from flarecat_analysis.features.columns import (
     as_feature,
     as_known,
@@ -123,7 +123,7 @@ def _by_time(keys: pd.DataFrame, features: pd.DataFrame, max_age_h: float) -> Ow
     """Each flare gets the latest row from before its start, of its region if the rows have one."""
     by = ["active_region"] if "active_region" in keys else []
 
-    def compute(_: Session, flares: pd.DataFrame, __: str | None) -> pd.DataFrame:
+    def compute(_: Session, flares: pd.DataFrame, __: Wanted) -> pd.DataFrame:
         starts = flares[["start_time", *by]].dropna().sort_values("start_time")
         if by:
             starts["active_region"] = starts["active_region"].astype("int64") % _REGIONS

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from flarecat_analysis.features.base import FeatureSet
+from flarecat_analysis.features.base import FeatureSet, Wanted
 from flarecat_analysis.features.flare_values import arrival
 from flarecat_analysis.features.history import History
 from flarecat_analysis.features.temperature import latest_tmax, relative_temperature
@@ -53,9 +53,11 @@ def forecaster_inputs(flares: pd.DataFrame, history: History) -> pd.DataFrame:
     return pd.DataFrame(inputs)
 
 
-def _compute(session: Session, flares: pd.DataFrame, _thermal_origin: str | None) -> pd.DataFrame:
+def _compute(session: Session, flares: pd.DataFrame, wanted: Wanted) -> pd.DataFrame:
     inputs = forecaster_inputs(flares, History.before(session, flares["start_time"]))
-    return inputs.assign(relative_temperature=relative_temperature(session, flares))
+    if "relative_temperature" in wanted.columns:
+        inputs["relative_temperature"] = relative_temperature(session, flares)
+    return inputs
 
 
 FORECASTER = FeatureSet(

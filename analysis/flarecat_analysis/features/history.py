@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from flarecat_analysis.features.flare_values import as_known_at, read_listed
 from flarecat_catalog.positions import ROTATION_DEG_PER_DAY
@@ -47,8 +48,8 @@ class History:
         """
         # In whole thousandths the running total is exact, so older flares leave no rounding behind.
         size = (self.flares["peak_flux_wm2"].clip(upper=1) / LARGE_FLUX_WM2 * 1000).round()
-        large = _in_order(self.flares[size >= 1000]).join(size.rename("size"))
-        whole_sun = _recent_size(large.assign(group=0.0), start, pd.Series(0.0, start.index))
+        large = _in_order(self.flares.assign(size=size)[size >= 1000], "size")
+        whole_sun = _recent_size(large.assign(group=0.0), start, 0.0)
         own_region = _recent_size(large, start, region).mask(region.isna()).mask(whole_sun == 0, 0)
         watched = self._seconds_watched_until(start) - self._seconds_watched_until(start - _RECENT)
         is_known = watched >= (_RECENT - _LONGEST_IGNORED_HOLE).total_seconds()
@@ -56,7 +57,8 @@ class History:
 
     def region_longitude(self, start: pd.Series, region: pd.Series) -> pd.Series:
         """Where the Sun's rotation has carried each region since its last located flare."""
-        last = last_before(_in_order(self.flares.dropna(subset="longitude_deg")), start, region)
+        placed = _in_order(self.flares.dropna(subset="longitude_deg"))
+        last = placed.reindex(last_before(placed, start, region)).set_axis(start.index)
         days = (start - last["over"]) / pd.Timedelta(days=1)
         carried = (last["longitude_deg"] + ROTATION_DEG_PER_DAY * days).clip(-90, 90)
         return carried.where(days <= _DISC_PASSAGE.days)
@@ -74,34 +76,39 @@ class History:
         return np.interp(_seconds(time), edges, totals)
 
 
-def _in_order(flares: pd.DataFrame) -> pd.DataFrame:
+def _in_order(flares: pd.DataFrame, *columns: str) -> pd.DataFrame:
     """The flares that count, by when they were over. A list may leave the end blank."""
-    earlier = flares[["start_time", "longitude_deg"]].assign(
+    earlier = flares[["start_time", "longitude_deg", *columns]].assign(
         over=flares["end_time"].fillna(flares["peak_time"]).fillna(flares["start_time"]),
         group=flares["active_region"].astype("float64"),
     )
     counts = flares["in_population"].fillna(False)
-    return earlier[counts].sort_values(["over", "start_time", "longitude_deg"])
+    return earlier[counts].sort_values(["over", "start_time", "longitude_deg"], ignore_index=True)
 
 
-def _recent_size(large: pd.DataFrame, start: pd.Series, region: pd.Series) -> pd.Series:
-    large = large[["over", "group"]].assign(total=large.groupby("group")["size"].cumsum())
-    now, before = (last_before(large, time, region)["total"] for time in (start, start - _RECENT))
-    return now.fillna(0) - before.fillna(0)
+def _recent_size(large: pd.DataFrame, start: pd.Series, group: ArrayLike) -> pd.Series:
+    totals = np.append(large.groupby("group")["size"].cumsum(), 0)  # Row -1 stands for none.
+    now, before = (totals[last_before(large, time, group)] for time in (start, start - _RECENT))
+    return pd.Series(now - before, start.index)
 
 
-def last_before(earlier: pd.DataFrame, time: pd.Series, group: pd.Series) -> pd.DataFrame:
-    """Row for row, the last flare of `group`, such as a region, that was `over` before `time`."""
-    asked = pd.DataFrame({"time": time, "group": group}).dropna().sort_values("time")
-    found = pd.merge_asof(
-        asked.astype({"time": earlier["over"].dtype}),
-        earlier.dropna(subset="group"),
-        left_on="time",
-        right_on="over",
+def last_before(earlier: pd.DataFrame, time: pd.Series, group: ArrayLike) -> np.ndarray:
+    """For each time, the row of the last flare of `group` that was `over` before it, or -1.
+
+    `earlier` is in order of `over`. A group, such as a region, is a float, and NaN is none.
+    """
+    times, groups = time.to_numpy(earlier["over"].dtype), np.broadcast_to(group, len(time))
+    asked = np.flatnonzero(~np.isnat(times) & ~np.isnan(groups))
+    asked = asked[times[asked].argsort(kind="stable")]
+    found = np.full(len(time), -1)
+    found[asked] = pd.merge_asof(
+        pd.DataFrame({"over": times[asked], "group": groups[asked]}),
+        earlier[["over", "group"]].assign(row=np.arange(len(earlier))),
+        on="over",
         by="group",
         allow_exact_matches=False,
-    )
-    return found.set_axis(asked.index).reindex(time.index)
+    )["row"].fillna(-1)
+    return found
 
 
 def _seconds(times: pd.Series) -> np.ndarray:

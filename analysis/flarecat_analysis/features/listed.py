@@ -13,6 +13,6 @@ LIST: FeatureSet = FeatureSet(
         "solar_cycle",
         "satellite",
     ),
-    compute=lambda _session, flares, _thermal_origin: flares,
+    compute=lambda _session, flares, _wanted: flares,
     known_at=lambda flares: {name: arrival(flares, name) for name in LIST.all_columns},
 )

@@ -6,7 +6,7 @@ from datetime import datetime
 import numpy as np
 import pandas as pd
 
-from flarecat_analysis.features.base import FeatureSet
+from flarecat_analysis.features.base import FeatureSet, Wanted
 from flarecat_analysis.features.columns import as_feature
 from flarecat_analysis.features.eruptions import CME, RADIO
 from flarecat_analysis.features.flare_values import AsOf, as_known_at, flares_by_id, has_come
@@ -85,7 +85,8 @@ def flare_inputs(
     known = as_known_at(flares, as_of)
     inputs = {}
     for each, columns in _sets_behind(names, extra).items():
-        values, known_at = each.compute(session, known, thermal_origin), each.known_at(flares)
+        values = each.compute(session, known, Wanted(columns, thermal_origin))
+        known_at = each.known_at(flares)
         for name in columns:
             inputs[name] = as_feature(values[name]).where(has_come(known_at[name], as_of))
     return pd.DataFrame(inputs, flares.index, names)

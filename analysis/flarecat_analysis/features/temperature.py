@@ -15,6 +15,7 @@ from flarecat_catalog.scale import PLAUSIBLE_TMAX_MK
 from flarecat_catalog.store import Session
 
 _FEWEST_EARLIER = 5
+_INSTRUMENT = ["thermal_origin", "thermal_satellite"]
 
 # The line of log Tmax against log flux that is assumed until an origin has shown its own. It is
 # near that of GOES-8's large flares.
@@ -57,12 +58,16 @@ def relative_temperature(session: Session, flares: pd.DataFrame) -> pd.Series:
     if not usable.any():
         return found
     measured = session.frame(_MEASURED).astype(
-        flares[["thermal_origin", "thermal_satellite", "tmax_mk", "rise_tmax_mk"]].dtypes
+        flares[[*_INSTRUMENT, "tmax_mk", "rise_tmax_mk"]].dtypes
     )
+    unnamed = usable & flares["thermal_origin"].isna()
     flares = _with_instrument(flares[usable], measured)
-    of_rise = _plausible(flares["tmax_mk"]).isna()
-    for column, asked in {"tmax_mk": flares[~of_rise], "rise_tmax_mk": flares[of_rise]}.items():
+    kinds = np.where(_plausible(flares["tmax_mk"]).isna(), "rise_tmax_mk", "tmax_mk")
+    for column, asked in flares.groupby(kinds):
         found[asked.index] = deviations(asked, measured, column)
+    assumed = flares.loc[unnamed & found.notna(), _INSTRUMENT]
+    for origin, satellite in assumed.dropna().drop_duplicates().to_numpy():
+        log.info("Tmax is judged against earlier flares of %s on GOES-%d.", origin, satellite)
     # A censored value is a lower bound: it can show that a flare was hot, but not that it was cool.
     return found.mask((latest["tmax_kind"] == "censored") & (found < 0))
 
@@ -76,7 +81,7 @@ def deviations(flares: pd.DataFrame, measured: pd.DataFrame, column: str) -> pd.
     line, variance = np.array(_USUAL_LINE), np.array(_USUAL_SCATTER**2)
     prior = np.diag([_LEVEL_WEIGHT, _SLOPE_WEIGHT])
     counts = []
-    for keys in ["thermal_origin"], ["thermal_origin", "thermal_satellite"]:
+    for keys in ["thermal_origin"], _INSTRUMENT:
         products = _summed_products(flares, measured, column, keys)
         xx, xy, count = products[:, :2, :2], products[:, :2, 2], products[:, 0, 0]
         line = np.linalg.solve(xx + prior, (xy + line @ prior)[..., None])[..., 0]
@@ -107,9 +112,9 @@ def _summed_products(
     theirs, own = np.split(groups.to_numpy(float), [len(measured)])
     terms = _terms(measured, column)
     products = pd.DataFrame((terms[:, :, None] * terms[:, None, :]).reshape(-1, 9))
-    sums = products.groupby(theirs).cumsum().assign(group=theirs, over=measured["over"].to_numpy())
-    found = last_before(sums, flares["start_time"], pd.Series(own, flares.index))
-    return found[products.columns].fillna(0).to_numpy(float).reshape(-1, 3, 3)
+    sums = np.vstack([products.groupby(theirs).cumsum(), np.zeros(9)])  # Row -1 stands for none.
+    last = last_before(measured[["over"]].assign(group=theirs), flares["start_time"], own)
+    return sums[last].reshape(-1, 3, 3)
 
 
 def _with_instrument(flares: pd.DataFrame, measured: pd.DataFrame) -> pd.DataFrame:
@@ -117,12 +122,9 @@ def _with_instrument(flares: pd.DataFrame, measured: pd.DataFrame) -> pd.DataFra
     unnamed = flares[flares["thermal_origin"].isna()]
     if unnamed.empty:
         return flares
-    earlier = measured.dropna(subset="tmax_mk").assign(group=0.0)
-    last = last_before(earlier, unnamed["start_time"], pd.Series(0.0, unnamed.index))
-    instrument = last[["thermal_origin", "thermal_satellite"]]
-    for origin, satellite in instrument.dropna().drop_duplicates().to_numpy():
-        log.info("Tmax is judged against earlier flares of %s on GOES-%d.", origin, satellite)
-    return flares.fillna(instrument)
+    earlier = measured.dropna(subset="tmax_mk", ignore_index=True).assign(group=0.0)
+    last = earlier[_INSTRUMENT].reindex(last_before(earlier, unnamed["start_time"], 0.0))
+    return flares.fillna(last.set_axis(unnamed.index))
 
 
 def _plausible(tmax: pd.Series) -> pd.Series:

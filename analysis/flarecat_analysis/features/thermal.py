@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from flarecat_analysis.features.base import FeatureSet
+from flarecat_analysis.features.base import FeatureSet, Wanted
 from flarecat_analysis.features.columns import as_feature
 from flarecat_analysis.features.flare_values import arrival
 from flarecat_analysis.features.rows import Note, Rows, select_rows
@@ -117,8 +117,9 @@ def censoring_notes(session: Session, origin: str, flare_ids: pd.Series) -> list
     return [Note(note)] if censored else []
 
 
-def _compute(session: Session, flares: pd.DataFrame, origin: str | None) -> pd.DataFrame:
-    return read_measurements(session, origin).reindex(flares["flare_id"]).set_axis(flares.index)
+def _compute(session: Session, flares: pd.DataFrame, wanted: Wanted) -> pd.DataFrame:
+    measured = read_measurements(session, wanted.thermal_origin)
+    return measured.reindex(flares["flare_id"]).set_axis(flares.index)
 
 
 THERMAL: FeatureSet = FeatureSet(

@@ -17,14 +17,17 @@ Goal = Literal["tss", "hss"]
 GOALS = one_of(*get_args(Goal))
 
 
-def best_threshold(label: np.ndarray, value: np.ndarray, goal: Goal) -> tuple[float, float]:
+def best_threshold(
+    label: np.ndarray, value: np.ndarray, goal: Goal, counts: np.ndarray | None = None
+) -> tuple[float, float]:
     """The threshold at which `value > threshold` scores best, and that score.
 
-    It lies midway between two values; of equally good ones, it is the lowest.
+    It lies midway between two values; of equally good ones, it is the lowest. `counts` says how
+    many rows each stands for.
     """
     levels, level = np.unique(value, return_inverse=True)
-    fn = np.bincount(level, label).cumsum()
-    tn = np.bincount(level).cumsum() - fn
+    fn = np.bincount(level, label if counts is None else label * counts).cumsum()
+    tn = np.bincount(level, counts).cumsum() - fn
     scores = confusion_scores(fn[-1] - fn, tn[-1] - tn, fn, tn)[goal]
     best = int(np.argmax(scores))
     return float(levels[best : best + 2].mean()), float(scores[best])

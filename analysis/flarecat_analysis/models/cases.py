@@ -12,7 +12,7 @@ DEVIATE_WEIGHTS = _weights / _weights.sum()
 
 @dataclass(frozen=True)
 class Cases:
-    """One element for each case. A flare's cases are adjacent, and their weights add up to 1."""
+    """One element for each case. The weights of a flare's cases add up to 1."""
 
     flare: np.ndarray
     """The flare's position among the inputs."""
@@ -34,10 +34,11 @@ class Cases:
     def fill(self, name: str, options: np.ndarray, weights: np.ndarray) -> "Cases":
         """Split the cases that lack `name` into one for each of its `options`."""
         known = self.values[name][:, None]
+        if not np.isnan(known).any():
+            return self
         chances = np.where(np.isnan(known), weights, np.arange(len(weights)) == 0)
         return self.split(chances, **{name: np.where(np.isnan(known), options, known)})
 
     def average(self, by_case: np.ndarray) -> np.ndarray:
-        """Each flare's mean of a value, or of a row of values."""
-        first = np.flatnonzero(np.diff(self.flare, prepend=-1))
-        return np.add.reduceat((by_case.T * self.weight).T, first)
+        """Each flare's mean of a value."""
+        return np.bincount(self.flare, by_case * self.weight)

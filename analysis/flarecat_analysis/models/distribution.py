@@ -98,14 +98,16 @@ def straight_line(inputs: pd.DataFrame, name: str, others: list[str]) -> list[fl
 
     It is fitted on large flares, since they are the ones whose forecast is in doubt.
     """
-    rows = inputs[list({name, "flux", *others})].dropna()
-    if len(rows) < FEWEST_FLARES:
+    columns = [inputs[each].to_numpy(float) for each in ("flux", name, *others)]
+    known = ~np.isnan(sum(columns))
+    if (count := known.sum()) < FEWEST_FLARES:
         return None
-    floor = min(LARGE_LOG_FLUX, rows["flux"].nlargest(_WANTED_FLARES).min())
-    rows = rows[rows["flux"] >= floor]
-    terms = np.column_stack([np.ones(len(rows)), rows[others]])
-    fitted = np.linalg.lstsq(terms, rows[name])[0]
-    return [*fitted.tolist(), max(float(np.std(rows[name] - terms @ fitted)), _LEAST_SCATTER)]
+    least_wanted = np.sort(columns[0][known])[-min(count, _WANTED_FLARES)]
+    rows = known & (columns[0] >= min(LARGE_LOG_FLUX, least_wanted))
+    _, values, *predictors = (column[rows] for column in columns)
+    terms = np.column_stack([np.ones(len(values)), *predictors])
+    line = np.linalg.lstsq(terms, values)[0]
+    return [*line.tolist(), max(float(np.std(values - terms @ line)), _LEAST_SCATTER)]
 
 
 def _against_stored_lines(inputs: pd.DataFrame, lines: dict[str, list[float]]) -> np.ndarray:

@@ -1,5 +1,6 @@
 """The forecaster as a method that a study can fit."""
 
+from collections.abc import Iterable
 from typing import ClassVar, Self
 
 import numpy as np
@@ -12,19 +13,28 @@ from flarecat_analysis.forest.base import both_classes
 from flarecat_analysis.forest.parameters import FLAG, check_parameters, one_of
 from flarecat_analysis.methods.thresholds import GOALS, Goal, best_threshold
 from flarecat_analysis.models.staged import FEWEST_EVENTS, StagedModel
+from flarecat_analysis.models.thinning import flare_counts
 from flarecat_catalog.stages import STAGE_DEFINITIONS, STAGES, Stage
 
 # In a study the model is not told which target its labels are of.
 _TARGET = "label"
 
 
-def expected_best_threshold(probability: np.ndarray, goal: Goal) -> float:
-    """The threshold of best expected score, when each flare is a positive by its probability.
+def best_thresholds(
+    model: StagedModel, inputs: pd.DataFrame, labels: Iterable[np.ndarray], *goals: Goal
+) -> dict[tuple[str, Stage], list[float]]:
+    """By target and stage, each goal's threshold of best expected score on the training flares.
 
-    With so few events, the score on the labels themselves is jagged, and its highest point is
-    mostly chance.
+    Each flare counts as a positive by its probability. With so few events, the score on the labels
+    themselves is jagged, and its highest point is mostly chance.
     """
-    return best_threshold(probability, probability, goal)[0]
+    counts = flare_counts(inputs, labels)
+    kept = counts > 0
+    return {
+        (target, stage): [best_threshold(p, p, goal, counts[kept])[0] for goal in goals]
+        for target, by_stage in model.probabilities(inputs[kept]).items()
+        for stage, p in by_stage.items()
+    }
 
 
 class Forecaster(ClassifierMixin, BaseEstimator):
@@ -71,12 +81,8 @@ class Forecaster(ClassifierMixin, BaseEstimator):
                 f"the stage {self.stage} needs {FEWEST_EVENTS} training events for which a list of "
                 f"{STAGE_DEFINITIONS[self.stage].reports} was watching"
             )
-        self.thresholds_ = {
-            stage: expected_best_threshold(probability, self.goal)
-            for stage, probability in self.model_.training_probabilities(X, [label])[
-                _TARGET
-            ].items()
-        }
+        thresholds = best_thresholds(self.model_, X, [label], self.goal)
+        self.thresholds_ = {stage: threshold for (_, stage), [threshold] in thresholds.items()}
         self.threshold_ = self.thresholds_[self.stage]
         return self
 

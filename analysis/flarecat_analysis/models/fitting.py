@@ -20,7 +20,7 @@ from flarecat_analysis.features.rows import (
 from flarecat_analysis.features.thermal import ADOPTED
 from flarecat_analysis.methods.fitting import fit_method
 from flarecat_analysis.methods.naming import Method
-from flarecat_analysis.models.estimator import expected_best_threshold
+from flarecat_analysis.models.estimator import best_thresholds
 from flarecat_analysis.models.method_model import MethodModel
 from flarecat_analysis.models.outlook_fitting import OutlookTraining
 from flarecat_analysis.models.outlook_steps import flares_bearing_on
@@ -62,38 +62,17 @@ def fit_forecaster(db: store.Database, spec: Specification, method: Method) -> M
     if method.calibration:
         raise UsageError("the forecaster is calibrated as it is")
     last_stage: Stage = method.estimator.stage if "stage" in method.definition else "cme"
-    target = spec.target or SPE.name
-    with store.reading(db) as session:
-        info = read_info(session)
-        labelled, unwanted = labelled_flares(session, TARGETS[target], spec.where, spec.labels)
-        rows = select_rows(labelled, labelled[["peak_flux_wm2"]], unwanted)
-        require_both_classes(rows)
-        flare_ids = rows.facts["flare_id"].astype("int64")
-        flares = flares_bearing_on(session, rows.facts["time"].min(), rows.facts["time"].max())
-        inputs = method.estimator.heeded(_inputs(session, flares, flare_ids))
-        labels = {target: rows.label.astype(float)}
-        other_targets = OTHER_TARGETS if target == SPE.name else ()
-        for other in other_targets:
-            known = settled_labels(session, TARGETS[other], spec.labels).reindex(flare_ids)
-            if known.nunique() == 2:
-                labels[other] = known.to_numpy(float, na_value=np.nan)
-        for_outlook = (
-            OutlookTraining.read(session, rows.facts, flares) if target == SPE.name else None
-        )
-    del flares, labelled
+    rows, labels, for_outlook, info = _read_for_forecaster(db, spec)
+    inputs, target = method.estimator.heeded(rows.features), spec.target or SPE.name
     with one_thread():
         try:
             model = StagedModel.fit(inputs, labels, last_stage)
         except ValueError as error:
             raise _cannot_fit(error, rows) from None
+        best = best_thresholds(model, inputs, labels.values(), method.estimator.goal, "tss")
         thresholds = {
-            (name, stage): Thresholds(
-                threshold=expected_best_threshold(probability, method.estimator.goal),
-                sensitive_threshold=expected_best_threshold(probability, "tss"),
-                base_rate=float(np.nanmean(labels[name])),
-            )
-            for name, by_stage in model.training_probabilities(inputs, labels.values()).items()
-            for stage, probability in by_stage.items()
+            (name, stage): Thresholds(plain, sensitive, float(np.nanmean(labels[name])))
+            for (name, stage), (plain, sensitive) in best.items()
         }
         outlook = for_outlook.fit(inputs, labels[target], last_stage) if for_outlook else None
     for stage in [each for each in stages_up_to(last_stage) if each not in model.stages]:
@@ -104,9 +83,28 @@ def fit_forecaster(db: store.Database, spec: Specification, method: Method) -> M
     return ModelToStore(spec, replace(rows, features=inputs), parameters, thresholds, info)
 
 
-def _inputs(session: store.Session, flares: pd.DataFrame, flare_ids: pd.Series) -> pd.DataFrame:
-    chosen = flares.take(pd.Index(flares["flare_id"]).get_indexer(flare_ids))
-    return registry.flare_inputs(session, chosen, StagedModel.features).set_axis(flare_ids)
+def _read_for_forecaster(
+    db: store.Database, spec: Specification
+) -> tuple[Rows, dict[str, np.ndarray], OutlookTraining | None, CatalogInfo]:
+    """The rows with all its inputs, their labels by target, and what its outlook learns from."""
+    target = TARGETS[spec.target or SPE.name]
+    with store.reading(db) as session:
+        labelled, unwanted = labelled_flares(session, target, spec.where, spec.labels)
+        rows = select_rows(labelled, labelled[["peak_flux_wm2"]], unwanted)
+        require_both_classes(rows)
+        info, ids = read_info(session), rows.facts["flare_id"].astype("int64")
+        flares = flares_bearing_on(session, rows.facts["time"].min(), rows.facts["time"].max())
+        places = pd.Index(flares["flare_id"]).get_indexer(ids)
+        inputs = registry.flare_inputs(session, flares.take(places), StagedModel.features)
+        rows = replace(rows, features=inputs.set_axis(ids))
+        labels = {target.name: rows.label.astype(float)}
+        if target != SPE:
+            return rows, labels, None, info
+        for other in OTHER_TARGETS:
+            known = settled_labels(session, TARGETS[other], spec.labels).reindex(ids)
+            if known.nunique() == 2:
+                labels[other] = known.to_numpy(float, na_value=np.nan)
+        return rows, labels, OutlookTraining.read(session, rows.facts, flares), info
 
 
 def fit_other_method(

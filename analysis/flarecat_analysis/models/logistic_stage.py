@@ -80,18 +80,16 @@ class LogisticStage:
         return Terms(self.distribution, self.evidence, inputs)
 
     def probability(self, flares: pd.DataFrame | Terms) -> np.ndarray:
-        terms, beta = flares if isinstance(flares, Terms) else self.terms(flares), self._beta
-        return np.concatenate(
-            [block.probability(block.possible_probabilities(beta)) for block in terms.blocks()]
-        )
+        terms = flares if isinstance(flares, Terms) else self.terms(flares)
+        return terms.probability(terms.possible_probabilities(self._beta))
 
     def uncertainty(self, inputs: pd.DataFrame) -> np.ndarray:
         """The probability's standard deviation over the gaps and the coefficients' errors."""
         terms = self.terms(inputs)
         p, slopes = terms.probability_and_slopes(self._beta)
-        errors = terms.possible_probabilities(self._beta) - p[terms.cases.flare, None]
-        from_gaps = terms.cases.average(errors**2 @ DEVIATE_WEIGHTS)
-        return np.sqrt(from_gaps + (slopes @ self.coefficient_covariance * slopes).sum(axis=1))
+        errors = terms.possible_probabilities(self._beta) - p[terms.cases.flare]
+        from_gaps = terms.cases.average(DEVIATE_WEIGHTS @ errors**2)
+        return np.sqrt(from_gaps + (self.coefficient_covariance @ slopes * slopes).sum(axis=0))
 
     def missing(self, inputs: pd.DataFrame) -> pd.DataFrame:
         """Which of the flare's own inputs, among this model's, each flare lacks."""
@@ -141,23 +139,21 @@ def _most_probable(
 
     label = label.astype(float)
     yes, no = np.nan_to_num(counts * label), np.nan_to_num(counts * (1 - label))
-    blocks, precision = terms.blocks(), np.diag(width**-2.0)
+    precision = np.diag(width**-2.0)
 
     @lru_cache(maxsize=1)  # The loss and the information are asked for at the same points.
     def evaluate(*beta: float) -> tuple[np.ndarray, np.ndarray]:
-        parts = (block.probability_and_slopes(np.array(beta)) for block in blocks)
-        p, slopes = map(np.concatenate, zip(*parts, strict=True))
-        return p, slopes
+        return terms.probability_and_slopes(np.array(beta))
 
     def loss(beta: np.ndarray) -> tuple[float, np.ndarray]:
         p, slopes = evaluate(*beta)
         pull = precision @ (beta - centre)
         value = (beta - centre) @ pull / 2 - yes @ np.log(p) - no @ np.log(1 - p)
-        return value, pull - (yes / p - no / (1 - p)) @ slopes
+        return value, pull - slopes @ (yes / p - no / (1 - p))
 
     def information(beta: np.ndarray) -> np.ndarray:
         p, slopes = evaluate(*beta)
-        return precision + slopes.T * ((yes + no) / (p * (1 - p))) @ slopes
+        return precision + slopes * ((yes + no) / (p * (1 - p))) @ slopes.T
 
     options = {"gtol": 1e-4, "initial_trust_radius": 10}
     best = optimize.minimize(

@@ -121,4 +121,4 @@ def _of_method(model: MethodModel, inputs: pd.DataFrame) -> dict[str, Any]:
 
 def names_where(flags: pd.DataFrame) -> list[str | None]:
     names = list(flags)
-    return [",".join(compress(names, row)) or None for row in flags.to_numpy()]
+    return [",".join(compress(names, row)) or None for row in flags.to_numpy().tolist()]

@@ -107,17 +107,6 @@ class StagedModel:
                 by_stage[stage] = np.min([latest[target], *wider], axis=0)
         return found
 
-    def training_probabilities(
-        self, inputs: pd.DataFrame, labels: Iterable[np.ndarray]
-    ) -> dict[str, dict[Stage, np.ndarray]]:
-        """The `probabilities` of the training flares as the fit sampled them, for thresholds."""
-        counts = flare_counts(inputs, labels)
-        kept = counts > 0
-        return {
-            target: {stage: each.repeat(counts[kept]) for stage, each in by_stage.items()}
-            for target, by_stage in self.probabilities(inputs[kept]).items()
-        }
-
     def probability(
         self, inputs: pd.DataFrame, target: str, last_stage: Stage = STAGES[-1]
     ) -> np.ndarray:

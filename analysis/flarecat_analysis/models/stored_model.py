@@ -101,6 +101,8 @@ class StoredModel:
             brought = [n for n in self.model.features if n in table and n not in ERUPTION_VALUES]
         computable = [*catalogue_columns(), *(extra.all_columns if extra else ())]
         wanted = [n for n in self.model.features if n in computable and n not in brought]
+        if isinstance(self.model, StagedModel) and not self.model.uses_temperature:
+            wanted.remove("relative_temperature")  # To compute it is to say how it was judged.
         if not wanted:
             return table[brought]
         if set(wanted) & set(FORECASTER.all_columns):

@@ -1,9 +1,5 @@
 """The terms of the logistic model for a set of flares, and the probabilities that they give."""
 
-from copy import copy
-from itertools import pairwise
-from typing import Self
-
 import numpy as np
 import pandas as pd
 
@@ -18,8 +14,6 @@ _X1_LOG_FLUX = -4
 # Quadrature over the visible disc.
 _DISC, _DISC_WEIGHTS = np.polynomial.legendre.leggauss(5)
 _NEVER_SURE = 1e-12
-# So few flares' arrays stay in the processor's cache.
-_FLARES_IN_A_BLOCK = 2048
 
 
 def _connection(longitude: np.ndarray) -> np.ndarray:
@@ -33,7 +27,10 @@ def _temperature_weight(flux: np.ndarray) -> np.ndarray:
 
 
 class Terms:
-    """The terms of each of the flares' cases, with what the gaps in their X-rays leave open."""
+    """The flares' terms, with what the gaps in their X-rays leave open.
+
+    The X-rays and the intercept have a value for each flare, and the other terms for each case.
+    """
 
     def __init__(
         self, distribution: InputDistribution, evidence: EruptionTerms | None, inputs: pd.DataFrame
@@ -55,41 +52,39 @@ class Terms:
         else:
             cases = Cases.one_each({"longitude": inputs["longitude"].to_numpy(float)}, len(inputs))
         self.cases = cases = cases.fill("longitude", 90 * _DISC, _DISC_WEIGHTS / 2)
-        others = [np.ones(len(cases.flare)), _connection(cases.values["longitude"])]
-        others += [cases.values[name] for name in evidence.names] if evidence else []
-        self.values = np.column_stack([values[cases.flare], *others])
-        self.pattern = pattern[cases.flare]
-        self.covariances = np.pad(covariances, [(0, 0), (0, len(others)), (0, len(others))])
-
-    def blocks(self) -> list[Self]:
-        """The same terms in parts, which keep each flare's cases together."""
-        flare, weight = self.cases.flare, self.cases.weight
-        firsts = np.arange(_FLARES_IN_A_BLOCK, flare.max(initial=0), _FLARES_IN_A_BLOCK)
-        blocks = []
-        for a, b in pairwise([0, *np.searchsorted(flare, firsts), len(flare)]):
-            blocks.append(block := copy(self))
-            block.cases = Cases(flare[a:b], weight[a:b], {})
-            block.values, block.pattern = self.values[a:b], self.pattern[a:b]
-        return blocks
+        others = [cases.values[name] for name in evidence.names] if evidence else []
+        self.of_flares = np.vstack([values.T, np.ones(len(values))])
+        self.of_cases = np.vstack([_connection(cases.values["longitude"]), *others])
+        self.pattern, self.case_pattern = pattern, pattern[cases.flare]
+        padding = 0, 1 + len(self.of_cases)
+        self.covariances = np.pad(covariances, [(0, 0), padding, padding])
 
     def possible_probabilities(self, beta: np.ndarray) -> np.ndarray:
-        """Each case's probability at each node of the normal inputs' summed effect."""
-        from_gaps = np.outer(self._spread(beta), DEVIATES)[self.pattern]
-        log_odds = (self.values @ beta)[:, None] + from_gaps
+        """At each node of the normal inputs' summed effect, a row of the cases' probabilities."""
+        for_flares, for_cases = np.split(beta, [len(self.of_flares)])
+        log_odds = (for_flares @ self.of_flares)[self.cases.flare] + for_cases @ self.of_cases
+        # In place, since most of a fit's time is spent here.
+        result = np.outer(-DEVIATES, self._spread(beta)).take(self.case_pattern, axis=1)
+        result -= log_odds
         with np.errstate(over="ignore"):
-            return 1 / (1 + np.exp(-log_odds))
+            np.exp(result, out=result)
+        result += 1
+        return np.reciprocal(result, out=result)
 
     def probability(self, possible: np.ndarray) -> np.ndarray:
-        return self.cases.average(possible @ DEVIATE_WEIGHTS).clip(_NEVER_SURE, 1 - _NEVER_SURE)
+        return self.cases.average(DEVIATE_WEIGHTS @ possible).clip(_NEVER_SURE, 1 - _NEVER_SURE)
 
     def probability_and_slopes(self, beta: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The averaged probability, and its derivative by each coefficient."""
-        possible = self.possible_probabilities(beta)
-        steepness = possible * (1 - possible)
-        spread_slopes = self.covariances @ beta / self._spread(beta)[:, None]
-        slopes = (steepness @ DEVIATE_WEIGHTS)[:, None] * self.values
-        slopes += (steepness @ (DEVIATE_WEIGHTS * DEVIATES))[:, None] * spread_slopes[self.pattern]
-        return self.probability(possible), self.cases.average(slopes)
+        """The averaged probability, and a row of its derivatives for each coefficient."""
+        possible, average = self.possible_probabilities(beta), self.cases.average
+        probability = self.probability(possible)
+        possible *= 1 - possible
+        steepness, by_spread = [DEVIATE_WEIGHTS, DEVIATE_WEIGHTS * DEVIATES] @ possible
+        of_cases = [average(steepness * term) for term in self.of_cases]
+        slopes = np.vstack([average(steepness) * self.of_flares, *of_cases])
+        spread_slopes = (self.covariances @ beta).T / self._spread(beta)
+        slopes += average(by_spread) * spread_slopes.take(self.pattern, axis=1)
+        return probability, slopes
 
     def _spread(self, beta: np.ndarray) -> np.ndarray:
         """For each pattern of gaps, the standard deviation that it leaves in the log odds."""

@@ -6,12 +6,13 @@ its latest, the flare's `start`, `peak`, `flux_m1` and `longitude`, the size of 
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from flarecat_analysis.outlook.observed import LONG_AGO_H, WINDOW_H, Observed
 from flarecat_catalog.positions import ROTATION_DEG_PER_DAY
@@ -26,6 +27,8 @@ _BEST_CONNECTED_DEG, _CONNECTED_WITHIN_DEG, _CONNECTED_IF_UNPLACED = 55, 60, 0.4
 _SHORTEST_DELAY_H = 0.5
 _LEAST_SCATTER = 0.5
 _FEWEST_PLACED = 10
+# Each time is paired with hundreds of flares, so all at once would take much memory.
+_TIMES_IN_A_PART = 4000
 
 _DEVIATES = np.linspace(-8, 8, 1601)
 _NORMAL_CDF = np.array([math.erfc(-each / math.sqrt(2)) / 2 for each in _DEVIATES])
@@ -69,13 +72,24 @@ def outlook_terms(
     `main_step` is the row of `steps` that is likeliest to bring an event, or -1. `still_runs` is
     the chance that an event lasts into the window, if it was running when the watching stopped.
     """
+    parts = [
+        rows
+        for some in np.array_split(times, len(times) // _TIMES_IN_A_PART + 1)
+        for rows in _terms_at(some, leads_h, steps, observed, delay)
+    ]
+    return pd.concat(parts, ignore_index=True)
+
+
+def _terms_at(
+    times: np.ndarray, leads_h: Sequence[int], steps: pd.DataFrame, observed: Observed, delay: Delay
+) -> Iterator[pd.DataFrame]:
     since_event = observed.running.hours_since(times)
     running = since_event == 0
     between_events = ~running & observed.events.are_watched_at(times)
     lost = ~running & ~between_events & observed.events.may_run_at(times)
     # A CME is measured within a day. Its list must have watched half of the four days before.
     cmes_watched = observed.cmes_watched.cover(times - 5 * 24, times - 24, but_for_h=2 * 24)
-    recent = _Recent(times, steps[(steps["flux_m1"] >= 1) | (steps["eruption"] > 0)], MEMORY_H)
+    recent = _Recent(times, steps, MEMORY_H, (steps["flux_m1"] >= 1) | (steps["eruption"] > 0))
     position = recent["longitude"] + recent.age_h / 24 * ROTATION_DEG_PER_DAY
     connection = np.exp(-(((position - _BEST_CONNECTED_DEG) / _CONNECTED_WITHIN_DEG) ** 2))
     weight = np.nan_to_num(connection, nan=_CONNECTED_IF_UNPLACED)
@@ -91,23 +105,38 @@ def outlook_terms(
         "flares_watched": observed.flares_watched.cover(times - 3 * 24, times, but_for_h=12)
         & (observed.flares_watched.hours_since(times) <= 3),
     }
-    recent, parts = _Recent(times, steps, _LONGEST_DELAY_H), []
+    recent = _Recent(times, steps, _LONGEST_DELAY_H)
+    p, longitude = recent["probability"], recent["longitude"]
+    begun = delay.share_begun(recent.age_h, longitude)
+    over = delay.share_begun(recent.age_h - _TYPICAL_EVENT_H, longitude)
+    # The longer a flare has gone without an event, the less likely it is to have one at all.
+    p_still = p / (1 - p * begun) * recent.unspent(observed)
+    strong_flares = np.log(recent.sum(p * np.exp(-recent.age_h / 24)) + 0.01)
     for lead_h in leads_h:
-        part = _forecast_terms(recent, lead_h, observed, delay)
-        part["event_to_come"][~between_events] = np.nan
-        part["strong_flares"][~running | (lead_h == 0)] = np.nan
-        part["still_runs"] = np.where(lost, np.exp(-(since_event + lead_h) / _TYPICAL_EVENT_H), 0)
-        parts.append(pd.DataFrame(terms | part).assign(lead=lead_h, window_start=times + lead_h))
-    return pd.concat(parts, ignore_index=True)
+        by_window_end = delay.share_begun(recent.age_h + lead_h + WINDOW_H, longitude)
+        to_come = p_still * (by_window_end - begun)
+        onsets = recent.sum(-np.log1p(-to_come))
+        of_lead = {
+            "event_to_come": np.where(between_events, np.log(onsets + 0.003), np.nan),
+            "event_unseen": np.log(recent.sum(p * (by_window_end - over)) + 0.003),
+            "strong_flares": np.where(running & (lead_h > 0), strong_flares, np.nan),
+            "main_step": recent.largest(to_come),
+            "still_runs": np.where(lost, np.exp(-(since_event + lead_h) / _TYPICAL_EVENT_H), 0),
+            "lead": lead_h,
+            "window_start": times + lead_h,
+        }
+        yield pd.DataFrame(terms | of_lead)
 
 
 class _Recent:
     """Each time, paired with the latest forecast of each flare that peaked shortly before it."""
 
-    def __init__(self, times: np.ndarray, steps: pd.DataFrame, memory_h: float) -> None:
+    def __init__(
+        self, times: np.ndarray, steps: pd.DataFrame, memory_h: float, wanted: ArrayLike = True
+    ) -> None:
         first = np.searchsorted(times, steps["since"])
         stop = np.searchsorted(times, np.minimum(steps["until"], steps["peak"] + memory_h))
-        counts = (stop - first).clip(0)
+        counts = np.where(wanted, stop - first, 0).clip(0)
         self.times, self.steps = times, steps
         self.step = np.repeat(np.arange(len(steps)), counts)
         self.time = np.arange(len(self.step)) + (first - counts.cumsum() + counts)[self.step]
@@ -130,21 +159,3 @@ class _Recent:
         is_largest = values == most[self.time]
         found[self.time[is_largest]] = self.step[is_largest]
         return found
-
-
-def _forecast_terms(
-    recent: _Recent, lead_h: int, observed: Observed, delay: Delay
-) -> dict[str, np.ndarray]:
-    begun, by_window_end, over = (
-        delay.share_begun(recent.age_h + later_h, recent["longitude"])
-        for later_h in (0, lead_h + WINDOW_H, -_TYPICAL_EVENT_H)
-    )
-    p = recent["probability"]
-    # The longer a flare has gone without an event, the less likely it is to have one at all.
-    to_come = p * (by_window_end - begun) / (1 - p * begun) * recent.unspent(observed)
-    return {
-        "event_to_come": np.log(recent.sum(-np.log1p(-to_come)) + 0.003),
-        "event_unseen": np.log(recent.sum(p * (by_window_end - over)) + 0.003),
-        "strong_flares": np.log(recent.sum(p * np.exp(-recent.age_h / 24)) + 0.01),
-        "main_step": recent.largest(to_come),
-    }

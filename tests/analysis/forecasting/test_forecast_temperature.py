@@ -152,6 +152,20 @@ def test_a_typed_temperature_is_judged_against_the_last_instrument(db, cli):
 
 
 @on_a_file
+def test_a_temperature_that_is_not_used_is_not_said_to_be_judged(db, cli):
+    def stderr(model):
+        return cli("forecast", "--db", db, "--model", model, *X2, "--tmax", "18").stderr
+
+    without = flarecat.train(db=db, method="forecaster:temperature=false", where=EARLY)
+    other = flarecat.train(db=db, method="logistic", features="flux", where=EARLY)
+    said = [stderr(without.model_id), stderr(other.model_id)]
+    few = "select flare_id from flares where goes_class like 'X%' order by start_time limit 2"
+    change(db, f"delete from tebbs_measurements where flare_id not in ({few})")
+    for text in [*said, stderr(1)]:
+        assert "no use of --tmax" in text and "judged" not in text
+
+
+@on_a_file
 def test_a_typed_temperature_far_from_the_usual_is_queried(db, cli):
     usual, logarithm = (cli("forecast", "--db", db, *X2, "--tmax", t) for t in ("22", "7.3"))
     assert "standard deviations" in logarithm.stderr and "deviations" not in usual.stderr
