@@ -1,17 +1,16 @@
-"""The scheduled job through one flare after another, beside a checkout of 0.2.0."""
+"""The scheduled job through one flare, beside a checkout of 0.2.0."""
 
 import argparse
 import json
 import shutil
 import tempfile
-from collections import defaultdict
-from datetime import timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
-from statistics import median
 
+import numpy as np
 import pandas as pd
 
-from benchmarks.measuring import DATA, flarecat, print_row
+from benchmarks.measuring import DATA, Cost, flarecat, print_row
 from flarecat_catalog.period import utc_now
 from flarecat_ingest.fetching.download import mirror_path
 from flarecat_ingest.series.xrays.products import FEEDS
@@ -21,15 +20,18 @@ from flarecat_ingest.sources.protons import FEED_URL
 from tests import proton_feeds
 from tests.ingest.xrs import made
 from tests.lists import live_feed
-from tests.receivers import Webhook
 
-ROUNDS = 3
+ROUNDS = 5
 REPORTS = DATA / "samples/flares/swpc_edited_events_2026-07-01.json"
 CMES = DATA / "samples/cme/donki_cme_2026-06.json"
 NOW = utc_now().replace(second=0, microsecond=0)
-STARTS = [NOW - timedelta(hours=1 + 2 * n) for n in range(ROUNDS, -1, -1)]
-# Minutes after a flare's start at which the job runs.
-STEPS = {"a flare peaks": 13, "it ends": 45, "no new flare": 50}
+STARTS = [NOW - timedelta(hours=3), NOW - timedelta(minutes=50)]
+# For each run that is timed: the minutes after the last flare's start of the run before, and of it.
+RUNS = {
+    "one new flare, already over": (-5, 45),
+    "one new flare, at its peak": (-5, 13),
+    "no new flare": (45, 50),
+}
 
 
 def put(mirror: Path, url: str, text: str) -> None:
@@ -46,8 +48,10 @@ def recent_reports() -> list[dict]:
     return json.loads(reports.to_json(orient="records"))
 
 
-def publish(mirror: Path, reports: list[dict], until: pd.Timestamp) -> None:
+def publish(mirror: Path, reports: list[dict], until: datetime) -> None:
     """The feeds at that time, with a week of the real flares and then made-up M flares."""
+    response = Path(mirror_path(RESPONSE_URL)).parent
+    shutil.copytree(DATA / "mirror" / response, mirror / response)
     times = "begin_datetime", "max_datetime", "end_datetime", "particulars1"
     flares = {
         row[times[0]]: (*map(row.get, times), None) for row in reports if row["type"] == "XRA"
@@ -69,38 +73,34 @@ def publish(mirror: Path, reports: list[dict], until: pd.Timestamp) -> None:
         put(mirror, FEED_URL.format(name), proton_feeds.feed(until - timedelta(hours=hours), quiet))
 
 
+def run_job(folder: Path, version: str, path: Path | None, before: int | None, minute: int) -> Cost:
+    """On a copy of the catalogue as the run `before` left it, so that a run can be repeated."""
+    db = shutil.copy(folder / f"{version}_{before}", folder / f"{version}_{minute}")
+    feeds, output = folder / f"feeds_{minute}", folder / "forecasts.csv"
+    words = "forecast", "--ingest", "--mirror", feeds, "--output", output, "--db", db
+    return flarecat(*words, path=path)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("released", type=Path, help="a checkout of 0.2.0")
-    released, reports = parser.parse_args().released, recent_reports()
-    seconds: dict[tuple[str, str], list[float]] = defaultdict(list)
-    with tempfile.TemporaryDirectory() as name, Webhook() as webhook:
+    versions, reports = {"released": parser.parse_args().released, "this": None}, recent_reports()
+    with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        feeds = folder / "feeds"
-        response = Path(mirror_path(RESPONSE_URL)).parent
-        shutil.copytree(DATA / "mirror" / response, feeds / response)
-        for version, path in {"0.2.0": released, "this version": None}.items():
+        for minute in {minute for run in RUNS.values() for minute in run}:
+            publish(folder / f"feeds_{minute}", reports, STARTS[-1] + timedelta(minutes=minute))
+        for version, path in versions.items():
             for command in ("ingest", "--mirror", DATA / "mirror"), ("import", CMES), ("train",):
-                flarecat(*command, "--db", folder / version, path=path)
-        shutil.copy(folder / "this version", folder / "with `--notify`")
-        job = "forecast", "--ingest", "--mirror", feeds, "--output", folder / "out.csv"
-        ways = {
-            "0.2.0": (job, released),
-            "this version": (job, None),
-            "with `--notify`": ((*job, "--notify", webhook.url), None),
-        }
-        for start in STARTS:
-            for step, minutes in STEPS.items():
-                publish(feeds, reports, start + timedelta(minutes=minutes))
-                for way, (words, path) in ways.items():
-                    cost = flarecat(*words, "--db", folder / way, path=path)
-                    if start != STARTS[0]:  # The first round brings a month of flares.
-                        seconds[step, way].append(cost.cpu_seconds)
+                flarecat(*command, "--db", folder / f"{version}_None", path=path)
+            run_job(folder, version, path, None, -5)  # It brings a month of flares.
 
-    print_row(["CPU seconds", *ways], heading=True)
-    for step in STEPS:
-        taken = [median(seconds[step, way]) for way in ways]
-        print_row([step, *(f"{each:.2f} ({each / taken[0]:.2f})" for each in taken)])
+        print_row(["wall s / CPU s", "0.2.0", "this version", "ratio"], heading=True)
+        for title, run in RUNS.items():
+            rounds = [
+                [run_job(folder, *each, *run) for each in versions.items()] for _ in range(ROUNDS)
+            ]
+            old, new = np.median([[cost[:2] for cost in costs] for costs in rounds], axis=0)
+            print_row([title, *(f"{wall:.2f} / {cpu:.2f}" for wall, cpu in (old, new, new / old))])
 
 
 if __name__ == "__main__":
