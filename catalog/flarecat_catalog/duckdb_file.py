@@ -32,6 +32,7 @@ WRITER_WAIT_S = 600.0
 OUTSIDE_CLIENT_WAIT_S = 20.0
 # How DuckDB says that another program holds the file: on Unix, and on Windows.
 _IS_LOCKED = ("Conflicting lock", "File is already open in")
+_NO_LOG = "recovery_mode no_wal_writes"
 
 
 class DuckDBSession(Session):
@@ -105,7 +106,12 @@ def read(path: Path | None) -> Iterator[Session]:
 @contextmanager
 def write(draft: Path) -> Iterator[Session]:
     """One transaction on the private copy that `draft_of` made."""
-    with closing(_connect(attach_draft(draft))) as connection:
+    try:
+        # DuckDB's default format is an older one, which it converts at each open and checkpoint.
+        connection = _connect(_attach(draft, f"{_NO_LOG}, storage_version 'v1.2.0'"))
+    except duckdb.InvalidInputException:  # The file's owner chose a later format.
+        connection = _connect(attach_draft(draft))
+    with closing(connection):
         connection.begin()
         yield DuckDBSession(connection)
         connection.commit()
@@ -115,7 +121,7 @@ def write(draft: Path) -> Iterator[Session]:
 
 def attach_draft(draft: Path) -> str:
     """SQL that opens a draft. It needs no log, so only a checkpoint writes its changes."""
-    return _attach(draft, "recovery_mode no_wal_writes")
+    return _attach(draft, _NO_LOG)
 
 
 @contextmanager
