@@ -30,7 +30,10 @@ if TYPE_CHECKING:
 
 _SETTINGS = (
     "set timezone = 'UTC'; set datestyle = 'ISO'; set standard_conforming_strings = on; "
-    "set bytea_output = 'hex'; set jit = off"
+    "set bytea_output = 'hex'; set jit = off; "
+    # With the default 4 MB, sorts go to disk, and `in (select ...)` scans its rows for each row.
+    "select set_config(name, '64MB', false) from pg_settings "
+    "where name = 'work_mem' and cast(setting as bigint) < 65536"
 )
 _ONE_SNAPSHOT = "set transaction isolation level repeatable read"
 _BEGIN_READING = f"{_ONE_SNAPSHOT}, read only; {_SETTINGS}"

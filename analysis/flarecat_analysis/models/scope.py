@@ -91,8 +91,9 @@ def _chosen_limits(session: Session, trained: StoredModel) -> list[Limit]:
     """The ends of the training flares' ranges, beyond which many of their time were left out."""
     assert trained.target
     flares = session.frame(
-        f"select flare_id in ({_TRAINED}) as trained_on, {', '.join(_COLUMNS)} "
-        f"from flares where in_population and {find_target(trained.target).column} is not null "
+        f"select current_id is not null as trained_on, {', '.join(_COLUMNS)} from flares "
+        f"left join ({_TRAINED} group by 1) trained on current_id = flare_id "
+        f"where in_population and {find_target(trained.target).column} is not null "
         "and start_time between $2 and $3",
         trained.model_id,
         trained.first_time,
