@@ -19,6 +19,11 @@ def of_warning(warning: Row, events: list[Row]) -> tuple[str, str]:
     begun = [each["onset_time"] for each in events if each["onset_time"] >= warning["start_time"]]
     threshold = warning["threshold"]
     limit = f"; the model warns above {percent(threshold)}" if threshold else ""
+    unknown = (warning["missing_inputs"] or "").split(",")
+    tmax = warning["tmax_mk"] and f"{warning['tmax_mk']:.1f} MK, {warning['tmax_kind']}"
+    if tmax and "temperature" in unknown:
+        unknown.remove("temperature")
+        tmax += ". It was not used, since it could not be judged against earlier flares"
     title = (
         f"Proton warning: {percent(warning['probability'])} for {_threshold(warning)} "
         f"after {_flare(warning)} ({stage} stage)"
@@ -28,8 +33,8 @@ def of_warning(warning: Row, events: list[Row]) -> tuple[str, str]:
         "How likely": percent(warning["probability"]) + limit,
         "Also": "; ".join(others),
         "Why": warning["moved_by"] and f"the odds were moved by {warning['moved_by']}",
-        "Tmax": warning["tmax_mk"] and f"{warning['tmax_mk']:.1f} MK, {warning['tmax_kind']}",
-        "Not known": (warning["missing_inputs"] or "").replace(",", ", "),
+        "Tmax": tmax,
+        "Not known": ", ".join(unknown),
         "When": f"an onset is expected by {_time(warning['window_end'])}, if at all",
         "Already": begun and f"an event began at {_time(begun[0])}",
         "Issued": f"{_time(warning['issued_at'])} by flarecat's model {warning['model_id']}, "

@@ -3,15 +3,17 @@ import json
 import logging
 import sys
 import traceback
+from collections import defaultdict
 
 import pandas as pd
 import pytest
 
 import flarecat
-from flarecat.job import deliveries
+from flarecat.job import deliveries, wording
 from flarecat.job.addresses import Address, addresses
 from flarecat_catalog import store
 from tests.conftest import on_a_file
+from tests.job.conftest import NOON
 from tests.lists import column, rows
 from tests.receivers import SECRETS, Webhook
 
@@ -190,3 +192,10 @@ def test_text_stays_text(webhook, mailbox):
     page = mailbox.messages[1].get_body("html").get_content()
     assert "&lt;script&gt;" in page and "<script>" not in page
     assert {mail["subject"] for mail in mailbox.messages} == {"<b>title</b>"}
+
+
+def test_a_temperature_that_could_not_be_judged_is_not_called_unknown():
+    flare = {"target": "spe", "probability": 0.5, "start_time": NOON, "tmax_mk": 16.8}
+    flare |= {"tmax_kind": "final", "missing_inputs": "fluence,temperature"}
+    _, body = wording.of_warning(defaultdict(bool, flare, window_end=NOON, issued_at=NOON), [])
+    assert "Tmax: 16.8 MK, final. It was not used" in body and "Not known: fluence.\n" in body
