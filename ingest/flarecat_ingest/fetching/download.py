@@ -10,7 +10,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote, urlsplit
@@ -36,6 +36,8 @@ TIMES_SLOWER = {"ccmc.gsfc.nasa.gov": 4}  # DONKI is sent one request a second.
 # A missing file is asked for again after as long as it has been missing, within these bounds.
 _SOONEST_RETRY, _LATEST_RETRY = timedelta(hours=12), timedelta(days=180)
 FOREVER = datetime.min  # As `fresh_after`: the file never changes.
+# Parsing a long path costs more than reading a daily report, and a month's reports share a folder.
+_joined = lru_cache(maxsize=1)(Path.joinpath)
 
 
 class DownloadError(FlarecatError):
@@ -101,7 +103,7 @@ class Downloader:
         An answer that was cached after `fresh_after` is used without a request.
         """
         if self._folder is not None:
-            path = self._folder / mirror_path(url)
+            path = self.local_copy(url)
             if not path.is_file():
                 raise NotPublished(f"{path}: the mirror has no such file")
             yield path
@@ -138,7 +140,8 @@ class Downloader:
 
     def local_copy(self, url: str) -> Path:
         """Where a copy of `url` is, if there is one that takes no request."""
-        return (self._folder or self.cache) / mirror_path(url)
+        folder, _, name = mirror_path(url).rpartition("/")
+        return _joined(self._folder or self.cache, folder) / name
 
     def size(self, url: str) -> int | None:
         """The bytes that fetching `url` would download, if the server says."""

@@ -140,8 +140,9 @@ class Puller:
             try:
                 data = read_bytes(path)
                 sha256 = hashlib.sha256(data).hexdigest()
-                is_unchanged = is_current and stored is not None and stored.sha256 == sha256
-                if is_unchanged and stored and live_feeds.has_watched_on(source, stored):
+                is_same = stored is not None and stored.sha256 == sha256
+                is_unchanged = is_current and is_same
+                if source.live and stored and live_feeds.has_watched_on(source, stored):
                     is_unchanged = False
                 if is_unchanged and not (self.force and source.live):
                     return None
@@ -153,7 +154,7 @@ class Puller:
                 if source.live:
                     return self._take_feed(file, is_unchanged)
                 can_withdraw = file.parsed.samples is None
-                if can_withdraw and not (self.force or (stored and stored.sha256 == sha256)):
+                if can_withdraw and not (self.force or is_same):
                     damage.check_not_shrunk(file, stored)
                     if is_current:
                         with store.reading(self.db) as session:
