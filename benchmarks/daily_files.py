@@ -15,6 +15,7 @@ from flarecat_ingest.fetching.download import mirror_path
 from flarecat_ingest.series.xrays.products import Series
 from flarecat_ingest.series.xrays.readers import read_light_curves
 from flarecat_ingest.series.xrays.response import URL as RESPONSE_URL
+from flarecat_ingest.simulation.publishers import mirror_file
 
 SAMPLES = {
     "xrsf-l2-avg1m": "mirror/data.ngdc*/**/*avg1m_g16_d20220420*.nc",
@@ -56,15 +57,13 @@ def write_days(sample: Path, product: str, days: int, folder: Path) -> Path:
     lists = []
     for day in (FIRST_DAY + timedelta(n) for n in range(days)):
         name = f"sci_{product}_g{satellite}_d{day:%Y%m%d}_v2-2-0.nc"
-        path = folder / mirror_path(Series(satellite, product).folder(day) + name)
-        path.parent.mkdir(parents=True, exist_ok=True)
+        path = mirror_file(folder, Series(satellite, product).folder(day) + name)
         shutil.copyfile(sample, path)
         shift = day - flares.start_time[0].date()
         with h5py.File(path, "r+") as file:
             file["time"][:] += shift.total_seconds()
         lists.append(flares.assign(**{c: flares[c] + shift for c in flares.columns[:3]}))
-    (response := folder / mirror_path(RESPONSE_URL)).parent.mkdir(parents=True)
-    shutil.copyfile(DATA / "mirror" / mirror_path(RESPONSE_URL), response)
+    shutil.copyfile(DATA / "mirror" / mirror_path(RESPONSE_URL), mirror_file(folder, RESPONSE_URL))
     pd.concat(lists).to_csv(folder / "flares.csv", index=False)
     return folder / "flares.csv"
 

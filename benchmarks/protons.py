@@ -19,7 +19,7 @@ from pyarrow import csv
 
 from benchmarks.measuring import DATA, catalogue, flarecat, print_row
 from flarecat_catalog.period import utc_now
-from flarecat_ingest.fetching.download import mirror_path
+from flarecat_ingest.simulation.publishers import mirror_file
 from flarecat_ingest.sources.protons import FEED_URL
 
 
@@ -42,9 +42,7 @@ def write_feed(mirror: Path, newest: pd.Timestamp) -> None:
         for time in pd.date_range(end=newest, periods=72, freq="5min")
         for mev in (10, 50, 100)
     ]
-    path = mirror / mirror_path(FEED_URL.format("6-hour"))
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(json.dumps(rows))
+    mirror_file(mirror, FEED_URL.format("6-hour")).write_text(json.dumps(rows))
 
 
 def load(samples: pd.DataFrame, folder: Path, server: str | None, db: str) -> None:

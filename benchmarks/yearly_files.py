@@ -18,6 +18,7 @@ from benchmarks.measuring import DATA, flarecat, print_row, python
 from flarecat_ingest.fetching.download import mirror_path
 from flarecat_ingest.series.xrays.products import FIRST_ONE_MINUTE_YEAR, ONE_MINUTE, minutes_first
 from flarecat_ingest.series.xrays.response import URL as RESPONSE_URL
+from flarecat_ingest.simulation.publishers import mirror_file
 
 VARIABLES = "time", "xrsa_flux", "xrsb_flux", "xrsa_flag", "xrsb_flag", "xrs_primary_chan"
 CHUNKS = {"65,536 samples": 65_536, "one sample": 1}
@@ -60,13 +61,11 @@ def write_mirror(sample: Path, folder: Path, years: range, chunk: int) -> None:
     for year in years:
         series = minutes_first(year, age_days=7)[0]
         name = f"sci_{ONE_MINUTE}_g{series.satellite:02}_y{year}_v2-2-1.nc"
-        path = folder / mirror_path(series.folder(date(year, 1, 1)) + name)
-        path.parent.mkdir(parents=True, exist_ok=True)
+        path = mirror_file(folder, series.folder(date(year, 1, 1)) + name)
         shutil.copyfile(template, path)
         with h5py.File(path, "r+") as file:
             file["time"].attrs["units"] = f"seconds since {year}-01-01 00:00:00"
-    (response := folder / mirror_path(RESPONSE_URL)).parent.mkdir(parents=True, exist_ok=True)
-    shutil.copyfile(DATA / "mirror" / mirror_path(RESPONSE_URL), response)
+    shutil.copyfile(DATA / "mirror" / mirror_path(RESPONSE_URL), mirror_file(folder, RESPONSE_URL))
 
 
 def list_flares(sample: Path, years: range) -> pd.DataFrame:

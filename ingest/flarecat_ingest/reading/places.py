@@ -28,9 +28,10 @@ def place(row: Row, time: datetime) -> Place:
     found = row.get("position", _from_text)
     if found in (None, (0, 0)):
         found = in_degrees(row)
-    if found[0] is None or found == (0, 0):
-        alone = (None, None) if found == (0, 0) else found
-        found = row.arcsec("x_arcsec", "y_arcsec", time) or alone
+    if found == (0, 0):
+        found = None, None
+    if found[0] is None:
+        return row.arcsec("x_arcsec", "y_arcsec", time) or found
     return found
 
 

@@ -21,20 +21,20 @@ def write_mirror(flares: pd.DataFrame, folder: Path) -> None:
     years = flares["start"].dt.year
     for part in ngdc.parts(Downloader(folder)):
         if len(listed := flares[years == int(part.name)]):
-            _file(folder, part.url).write_text("".join(map(_ngdc_row, listed.itertuples())))
+            mirror_file(folder, part.url).write_text("".join(map(_ngdc_row, listed.itertuples())))
     for year, listed in flares[years >= min(years.max() - 3, 2017)].groupby(years):
         url = f"{ncei.ROOT}sci_xrsf-l2-flrpt_geo_y{year}_v1-0-1.csv"
-        _ncei_table(listed).to_csv(_file(folder, url), index=False, float_format="%.3e")
-    _srag_table(flares).to_csv(_file(folder, srag.URL), index=False)
-    _file(folder, cdaw.URL).write_text("".join(map(_cdaw_row, _cmes(flares).itertuples())))
+        _ncei_table(listed).to_csv(mirror_file(folder, url), index=False, float_format="%.3e")
+    _srag_table(flares).to_csv(mirror_file(folder, srag.URL), index=False)
+    mirror_file(folder, cdaw.URL).write_text("".join(map(_cdaw_row, _cmes(flares).itertuples())))
     _event_feed(flares).to_json(
-        _file(folder, swpc_events.URL), orient="records", date_format="iso", date_unit="s"
+        mirror_file(folder, swpc_events.URL), orient="records", date_format="iso", date_unit="s"
     )
 
 
 def write_proton_flux(flares: pd.DataFrame, folder: Path) -> None:
     """In place of SWPC's feed, as a plain table: that is read many times faster than its JSON."""
-    path = _file(folder, protons.FEED_URL.format("7-day"))
+    path = mirror_file(folder, protons.FEED_URL.format("7-day"))
     simulate_flux(_srag_table(flares)).to_parquet(path, index=False)
 
 
@@ -81,7 +81,8 @@ def _seen_from_earth(flares: pd.DataFrame) -> np.ndarray:
     return np.degrees(np.arctan(np.array([west, up]) / away)) * 3600
 
 
-def _file(folder: Path, url: str) -> Path:
+def mirror_file(folder: Path, url: str) -> Path:
+    """Where to write what a mirror has for `url`."""
     path = folder / mirror_path(url)
     path.parent.mkdir(parents=True, exist_ok=True)
     return path

@@ -45,7 +45,7 @@ def _flare(row: Row) -> Flare:
         "flare_loc_xrs_hpc_x", "flare_loc_xrs_hpc_y", start
     )
     latitude, longitude = optical or by_xrs or (None, None)
-    other_latitude, other_longitude = (optical and by_xrs) or (None, None)
+    other_latitude, other_longitude = by_xrs if optical and by_xrs else (None, None)
     return Flare(
         *row.notes.in_order(start, row.time("time"), row.time("end_time")),
         operational_scale=False,

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 
 from flarecat_catalog.period import utc_now
+from flarecat_catalog.silence import LIVE_FLUX
 from flarecat_ingest.fetching.download import Downloader
 from flarecat_ingest.reading.protons.columns import ISWA_PARAMETERS
 from flarecat_ingest.sources import credits, noaa, srag
@@ -31,7 +32,7 @@ def iswa_months(_: Downloader | None = None) -> Iterator[Part]:
 
 
 SWPC = Source(
-    "swpc-protons",
+    LIVE_FLUX,
     _feed,
     FluxLayout(),
     version=1,

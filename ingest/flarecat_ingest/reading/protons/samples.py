@@ -35,7 +35,8 @@ def parse_flux(
     data: bytes, options: ReadOptions = NO_OPTIONS, name: str = "", on_fault: OnFault = refuse
 ) -> Parsed:
     """The file's `name` may give the satellite. A reply without rows gives no samples."""
-    body = body_of(data if data[:100].strip(b"[] \r\n") else b"time,p10_pfu\n")
+    is_blank = not data[:100].strip(b"[] \r\n")
+    body = body_of(b"time,p10_pfu\n" if is_blank else data)
     try:
         read = read_columns(body, options, on_fault)
         rows = pd.DataFrame({name: _sound(read, name) for name in FLUXES.values()}, copy=False)

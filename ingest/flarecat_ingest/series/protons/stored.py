@@ -48,23 +48,20 @@ def store_samples(
 
     Returns by source how many samples are new.
     """
-    periods = [(each.period, each) for each in new if len(each.rows)]
+    files = [(file.period, file) for file in new if len(file.rows)]
     ends: dict[int, list[datetime]] = defaultdict(list)
-    files: dict[int, list[Samples]] = defaultdict(list)
-    for (first, last), file in *periods, *((period, None) for period in changed):
+    for first, last in *changed, *(period for period, _ in files):
         for year in range(first.year, last.year + 1):
-            files[year] += [file] if file else []
-            ends[year] += (
-                max(first, datetime(year, 1, 1)),
-                min(last, datetime(year, 12, 31, 23, 55)),
-            )
+            whole = datetime(year, 1, 1), datetime(year, 12, 31, 23, 55)
+            ends[year] += max(first, whole[0]), min(last, whole[1])
     paths = dict(session.rows("select import_id, part from source_files where import_id > 0"))
     paths = {key: paths[key] for key in paths.keys() - replaced_imports(session)}
     added: Counter[str] = Counter()
     for year, times in sorted(ends.items()):
         period, within = (min(times), max(times)), "proton_samples where time between $1 and $2"
         stored = session.frame(f"select * from {within}", *period).drop(columns="is_adopted")
-        frames = *(file.within(*period) for file in files[year]), stored
+        of_year = (file for (first, last), file in files if first.year <= year <= last.year)
+        frames = *(file.within(*period) for file in of_year), stored
         rows = pd.concat([frame.astype(_TYPES) for frame in frames])
         rows = _with_revisions(rows.reset_index(drop=True))
         added.update(rows["source"].value_counts().to_dict())

@@ -127,10 +127,11 @@ class Archives:
         return minutes_first(days_of(flare)[0].year, min(age, FEEDS[LIVE]).days)
 
     def _curves(self, series: Series, days: list[date], batch: Batch) -> Iterator[LightCurve]:
-        for day in {day.year: day for day in days}.values() if series.yearly else days:
-            if series.yearly:
-                yield from self._year(url) if (url := self._yearly_url(series, day)) else ()
-                continue
+        if series.yearly:
+            for url in dict.fromkeys(self._yearly_url(series, day) for day in days):
+                yield from self._year(url) if url else ()
+            return
+        for day in days:
             if (series, day) not in batch.opened:
                 batch.opened[series, day] = self._day(series, day, batch.spans)
             yield from batch.opened[series, day]
@@ -203,8 +204,8 @@ class Archives:
                 raise
             with self._lock:
                 self.errors[url] = error
-                # Yearly files that are too large to fetch must not bar the daily ones.
-                self._errors_in_a_row[host] += url not in self.year_of
+                if url not in self.year_of:  # Too large a yearly file must not bar the daily ones.
+                    self._errors_in_a_row[host] += 1
             raise _Skipped from None
         self._answered, self._errors_in_a_row[host] = True, 0
         return found

@@ -11,6 +11,7 @@ import pandas as pd
 from flarecat_catalog.paths import path_text
 from flarecat_catalog.store import Database, Session, reading, writing
 from flarecat_ingest.reading.options import NO_OPTIONS, ReadOptions
+from flarecat_ingest.reading.series_cells import EPOCH
 from flarecat_ingest.series.xrays.attempt import Attempt
 from flarecat_ingest.series.xrays.rise import Rise
 from flarecat_ingest.series.xrays.tebbs import TEBBS_VERSION
@@ -19,7 +20,6 @@ from flarecat_ingest.series.xrays.window import Failure, ListedFlare
 # Each store copies the catalogue file, and a kill loses what was found since the last.
 STORE_EVERY_S = 20.0
 MAX_UNSTORED = 20_000
-EPOCH = datetime(1970, 1, 1)
 
 _FLARES = f"""
     select f.flare_id, f.start_time, f.peak_time, f.end_time, f.peak_flux_wm2,
@@ -84,27 +84,18 @@ class StoredAttempts:
                 frame = frame[frame.flare_id.isin(chosen.flare_id)]
         self.flares = listed_flares(frame)
         frame = frame[frame.attempted]
-        attempts = map(
-            StoredAttempt,
-            frame.as_listed,
-            frame.outdated,
-            _texts(frame.failure),
-            frame.cadence_s.fillna(math.inf),
-            _seconds(frame.retry_after).fillna(math.inf),
-            frame.censored,
-            frame.provisional,
-            frame.unfinished,
-            frame.saturated,
-            frame.fine_untried,
+        frame = frame.assign(
+            cadence_s=frame.cadence_s.fillna(math.inf),
+            retry_after=_seconds(frame.retry_after).fillna(math.inf),
+            failure=_or_none(frame.failure),
+            read_options=_or_none(frame.read_options),
         )
-        self.attempts = dict(zip(frame.flare_id, attempts, strict=True))
-        old = frame[frame.files.notna() & frame.as_listed]
+        attempts = frame[list(StoredAttempt._fields)].itertuples(index=False, name=None)
+        self.attempts = dict(zip(frame.flare_id, map(StoredAttempt._make, attempts), strict=True))
         # For each outdated attempt, the light curves that it came from and how they were read.
         self.outdated_sources = {
-            flare_id: (files.splitlines(), options)
-            for flare_id, files, options in zip(
-                old.flare_id, old.files, _texts(old.read_options), strict=True
-            )
+            old.flare_id: (old.files.splitlines(), old.read_options)
+            for old in frame[frame.files.notna() & frame.as_listed].itertuples()
         }
         self.recorded: set[int] = set()
         self._db = db
@@ -207,5 +198,5 @@ def _seconds(times: pd.Series) -> pd.Series:
     return (times - pd.Timestamp(0)).dt.total_seconds()
 
 
-def _texts(column: pd.Series) -> list[str | None]:
-    return column.astype(object).where(column.notna(), None).tolist()
+def _or_none(texts: pd.Series) -> pd.Series:
+    return texts.astype(object).where(texts.notna(), None)
