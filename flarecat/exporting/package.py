@@ -85,6 +85,8 @@ def _write(session: store.Session, study: Study | None, folder: Path, format: st
         raise FlarecatError("the catalogue holds nothing to export; for a study, give --study")
     descriptor = json.loads(public_text(json.dumps(_description(session, study)), files))
     descriptor["sources"] = [] if descriptor["simulated"] else _sources(session, descriptor)
+    if study and descriptor["study"]["own_rows"]:
+        descriptor["sources"].append({"title": "rows", "credit": None})
     descriptor["resources"] = written
     text = json.dumps(descriptor, indent=1, ensure_ascii=False)
     (folder / DESCRIPTOR).write_text(text, "utf-8")
@@ -92,8 +94,8 @@ def _write(session: store.Session, study: Study | None, folder: Path, format: st
     # The validator checks no Parquet file's hash, so there is a list for `sha256sum -c` too.
     sums = (f"{each['hash'].removeprefix('sha256:')}  {each['path']}\n" for each in written)
     (folder / "SHA256SUMS").write_bytes("".join(sums).encode())
-    if imports := [each["title"] for each in descriptor["sources"] if not each["credit"]]:
-        log.info("In README.md, say whose data these are: %s", ", ".join(imports))
+    if own := [each["title"] for each in descriptor["sources"] if not each["credit"]]:
+        log.info("In README.md, say whose data these are: %s", ", ".join(own))
 
 
 def _resources(
@@ -110,18 +112,20 @@ def _description(session: store.Session, study: Study | None) -> dict[str, Any]:
     info = read_info(session)
     simulated = info.simulated or (study is not None and bool(study.simulated))
     subject = "GOES solar flares and the proton events they caused"
-    if not info.dates:
-        subject = "A comparison of classifiers"  # The catalogue holds nothing but studies.
+    checksum = identity = info.content_sha256
+    if study and not info.dates:  # The catalogue holds nothing but studies.
+        subject = "A comparison of classifiers"
+        checksum, identity = None, study.record["row_fingerprint"]
     description = {
         "profile": "data-package",
-        "name": f"flarecat-{'simulated-' if simulated else ''}{info.content_sha256:.12}",
+        "name": f"flarecat-{'simulated-' if simulated else ''}{identity:.12}",
         "title": f"SIMULATED {subject}" if simulated else subject,
         "description": f"{CONVENTIONS} An unknown value is null, or in CSV an empty cell.",
         "created": f"{utc_now():%Y-%m-%dT%H:%M:%SZ}",
         "flarecat_version": version("flarecat"),
         "schema_revision": store.REVISIONS[-1],
         "simulated": simulated,
-        "content_sha256": info.content_sha256,
+        "content_sha256": checksum,
         "source_dates": info.dates,
     }
     if study:
@@ -130,6 +134,8 @@ def _description(session: store.Session, study: Study | None) -> dict[str, Any]:
             "study_id": study.study_id,
             "command": study.command,
             "repeat_command": "flarecat study --again .",
+            "own_rows": study.specification.get("rows") is not None,
+            "row_fingerprint": study.record["row_fingerprint"],
             "content_sha256": then.content_sha256,
             "source_dates": then.dates,
             "package_versions": json.loads(study.record["package_versions"]),

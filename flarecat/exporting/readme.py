@@ -32,13 +32,18 @@ def readme(package: Mapping[str, Any]) -> str:
 
 
 def _statement(package: Mapping[str, Any]) -> str:
-    made = "simulated" if package["simulated"] else "compiled"
-    sources = "" if package["simulated"] else _from_sources(package["source_dates"])
-    return (
-        f"The data are available at [DOI]. They were {made} with flarecat "
-        f"{package['flarecat_version']}{sources}. "
-        f"The catalogue's content has the SHA-256 checksum {package['content_sha256']}."
-    )
+    parts = ["The data are available at [DOI]."]
+    program = f"flarecat {package['flarecat_version']}"
+    if checksum := package["content_sha256"]:
+        made = "simulated" if package["simulated"] else "compiled"
+        sources = "" if package["simulated"] else _from_sources(package["source_dates"])
+        parts.append(f"They were {made} with {program}{sources}.")
+        parts.append(f"The catalogue's content has the checksum {checksum}.")
+    else:
+        parts.append(f"They were exported with {program}.")
+    if study := package.get("study"):
+        parts.append(f"The study's rows have the checksum {study['row_fingerprint']}.")
+    return " ".join(parts)
 
 
 def _from_sources(dates: Mapping[str, str]) -> str:
@@ -49,7 +54,7 @@ def _from_sources(dates: Mapping[str, str]) -> str:
 def _credits(sources: list[dict[str, Any]]) -> list[str]:
     names: dict[str, list[str]] = {}
     for each in sources:
-        credit = each["credit"] or "Imported by the author. [Say whose data these are.]"
+        credit = each["credit"] or "Given by the author. [Say whose data these are.]"
         names.setdefault(credit, []).append(_code(each["title"]))
     lines = [f"- {', '.join(titles)}: {credit}" for credit, titles in names.items()]
     terms = "This package sets no licence. The publishers' own terms apply to their data."
@@ -59,7 +64,9 @@ def _credits(sources: list[dict[str, Any]]) -> list[str]:
 def _study(package: Mapping[str, Any]) -> list[str]:
     study = package["study"]
     versions = ", ".join(f"{name} {number}" for name, number in study["package_versions"].items())
-    if study["content_sha256"] == package["content_sha256"]:
+    if study["own_rows"]:
+        catalogue = "`rows` is a table that the author gave it."
+    elif study["content_sha256"] and study["content_sha256"] == package["content_sha256"]:
         catalogue = "It read the catalogue that is in this package."
     elif study["content_sha256"]:
         catalogue = (

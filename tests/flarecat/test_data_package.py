@@ -104,6 +104,18 @@ def test_it_credits_the_sources_that_it_has(small):
 
 
 @on_a_file
+def test_a_package_of_own_rows_alone_cites_them_and_no_catalogue(db):
+    study = flarecat.study(rows=own_rows(), label="y", repeats=1, db=db, **QUICK)
+    readme = (flarecat.export_package("out", study) / "README.md").read_text("utf-8")
+    fingerprint = study.record["row_fingerprint"]
+    assert f"rows have the checksum {fingerprint}" in readme
+    assert "- `rows`: Given by the author. [Say whose data these are.]" in readme
+    assert "catalogue's content" not in readme and "read the catalogue" not in readme
+    assert descriptor()["content_sha256"] is None
+    assert descriptor()["name"] == f"flarecat-{fingerprint:.12}"
+
+
+@on_a_file
 def test_every_feature_has_a_meaning(db):
     with store.reading(db) as session:
         flares = describe_all(session)["flares"].meanings
