@@ -1,17 +1,17 @@
 """What an import changed in the flares that studies see."""
 
-from __future__ import annotations
-
+from collections import defaultdict
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import Self
+
+import pandas as pd
 
 from flarecat_catalog.session import Session
 from flarecat_catalog.targets import TARGETS
+from flarecat_ingest.kinds import MERGED_KINDS
+from flarecat_ingest.lists.coverage import stored_coverage
 from flarecat_ingest.lists.spans import Spans
-from flarecat_ingest.minutes import DAY_MIN, minutes
-
-if TYPE_CHECKING:
-    import pandas as pd
+from flarecat_ingest.minutes import DAY_MIN
 
 # What a message calls a change, and the columns that show it. Studies see only those eruptions
 # of `flares` that `flare_eruptions` has too.
@@ -29,34 +29,43 @@ _ASPECTS = {
     "bursts": "f.type_ii f.type_iv e.type_ii e.type_iv",
     "temperature": "tmax_mk tmax_time emmax_1e49 emmax_time",
 }
+_COLUMNS = [*" ".join(_ASPECTS.values()).split(), *(each.column for each in TARGETS.values())]
+_STUDIED = f"""
+    select flare_id, {", ".join(f'{name} as "{name}"' for name in _COLUMNS)} from flares f
+    left join flare_eruptions e using (flare_id)
+    left join (
+        select flare_id, string_agg(target, ' ' order by target) as unsettled_targets
+        from isolated_labels group by flare_id
+    ) unsettled using (flare_id)
+"""
 
 
-@dataclass(frozen=True)
-class Studied:
-    """What studies see at one moment."""
+class Snapshot:
+    """What studies see: all coverage, and what starts in the stretches that have been taken in."""
 
-    flares: pd.DataFrame
-    watched: dict[tuple[str, str], Spans]
-    """By kind and what was watched for, the `coverage` of all lists together."""
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self.stretches = Spans()
+        self.flares = pd.DataFrame(columns=_COLUMNS)
+        self.watched: dict[tuple[str, str | None], Spans] = defaultdict(Spans)
+        for (kind, _, what), spans in stored_coverage(session).items():
+            self.watched[kind, what] = Spans.union([self.watched[kind, what], spans])
+        self.ids: dict[str, set[int]] = defaultdict(set)
 
-    @classmethod
-    def of(cls, session: Session) -> Studied:
-        columns = " ".join(_ASPECTS.values()).split() + [each.column for each in TARGETS.values()]
-        selected = ", ".join(f'{name} as "{name}"' for name in columns)
-        flares = session.frame(
-            f"select flare_id, {selected} from flares f "
-            "left join flare_eruptions e using (flare_id) left join ("
-            "select flare_id, string_agg(target, ' ' order by target) as unsettled_targets "
-            "from isolated_labels group by flare_id) unsettled using (flare_id)"
-        )
-        coverage = session.frame("select * from coverage").fillna({"watching_for": ""})
-        watched = {
-            (str(kind), str(what)): Spans(minutes(rows["start_time"]), minutes(rows["end_time"]))
-            for (kind, what), rows in coverage.groupby(["kind", "watching_for"])
-        }
-        return cls(flares.set_index("flare_id"), watched)
+    def take_in(self, stretches: Spans) -> None:
+        """Add those stretches as they are now. What is there already stays as it was."""
+        new = stretches - self.stretches
+        if not len(new.starts):
+            return
+        self.stretches, within = Spans.union([self.stretches, new]), new.sql("start_time")
+        flares = self._session.frame(f"{_STUDIED} where {within}").set_index("flare_id")
+        self.flares = flares if self.flares.empty else pd.concat([self.flares, flares])
+        self.flares = self.flares[~self.flares.index.duplicated()]
+        for kind in MERGED_KINDS:
+            ids = self._session.frame(f"select {kind.name}_id from {kind.adopted} where {within}")
+            self.ids[kind.name].update(ids.iloc[:, 0].tolist())
 
-    def days_beyond(self, other: Studied) -> dict[str, float]:
+    def days_beyond(self, other: Self) -> dict[str, float]:
         """By kind, the days that were watched here and not in `other`."""
         days: dict[str, float] = {}
         for (kind, what), spans in self.watched.items():
@@ -76,7 +85,9 @@ class Changes:
     """The days `gained` and `lost`, by kind. Those of flares alter the recent-activity inputs."""
 
     @classmethod
-    def between(cls, earlier: Studied, later: Studied) -> Changes:
+    def since(cls, earlier: Snapshot, session: Session) -> Self:
+        later = Snapshot(session)
+        later.take_in(earlier.stretches)
         before, after = earlier.flares, later.flares
         kept = before.index.intersection(after.index)
         old, new = before.loc[kept], after.loc[kept]

@@ -7,24 +7,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from flarecat_catalog.paths import path_text
 from flarecat_catalog.records.flare import Flare
-from flarecat_catalog.session import Session
-from flarecat_ingest.importing.changes import Changes, Studied
-from flarecat_ingest.kinds import KIND_OF, KINDS, Kind
+from flarecat_catalog.session import Session, quote_text
+from flarecat_ingest.importing.changes import Changes, Snapshot
+from flarecat_ingest.kinds import KIND_OF, MERGED_KINDS, Kind
 from flarecat_ingest.kinds.standing import standing
 from flarecat_ingest.lists.options import ListOptions
 from flarecat_ingest.reading.records import Parsed
 from flarecat_ingest.sources import SOURCES
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 _MOST_FILES_IN_FULL = 3
 _SEE_THE_VERDICTS = "each is a list of its own: `catalog_sources` says how far it is believed"
-_MERGED_KINDS = [kind for kind in KINDS if kind.members]
 
 
 @dataclass
@@ -183,38 +178,27 @@ def _as_one(files: list[Imported]) -> Imported:
     )
 
 
-@dataclass(frozen=True)
-class Before:
-    """What the catalogue held before an import."""
-
-    ids: dict[str, pd.Series]
-    studied: Studied
-
-    @classmethod
-    def of(cls, session: Session) -> Before:
-        ids = {kind.name: _members(session, kind)["id"] for kind in _MERGED_KINDS}
-        # An event that only the flux shows has no record.
-        ids["event"] = session.frame("select event_id from adopted_events")["event_id"]
-        return cls(ids, Studied.of(session))
-
-
 def add_effects(
-    session: Session, before: Before, imported: list[Imported], *, dry_run: bool
+    session: Session, before: Snapshot, imported: list[Imported], *, dry_run: bool
 ) -> None:
     by_id = {each.import_id: each for each in imported if each.is_new}
     if not by_id:
         return
-    for kind in _MERGED_KINDS:
-        members = _members(session, kind, f"import_id >= {min(by_id)}")
-        known = members["id"].isin(before.ids[kind.name])
-        for (import_id, was_known), count in members.groupby(["import_id", known]).size().items():
-            counts = by_id[import_id].matched if was_known else by_id[import_id].added
-            counts[kind.name] = count
-    sources = sorted({each.source for each in by_id.values()})
+    kinds = set().union(*(each.kinds for each in by_id.values()))
+    for kind in (kind for kind in MERGED_KINDS if kind.name in kinds):
+        for import_id, thing_id in session.rows(
+            f"select distinct import_id, m.{kind.name}_id from {kind.members} m "
+            f"join {kind.table} using (record_id) join source_files using (file_id) "
+            f"where superseded_by is null and m.{kind.name}_id is not null and import_id >= $1",
+            min(by_id),
+        ):
+            file = by_id[import_id]
+            (file.matched if thing_id in before.ids[kind.name] else file.added)[kind.name] += 1
+    # Spelled out, they are looked for before the view's joins, and not after them.
+    sources = ", ".join(sorted({quote_text(each.source) for each in by_id.values()}))
     losing = session.rows(
         "select source, field, count(*) from disagreements "
-        "where source in (select unnest(cast($1 as varchar[]))) group by 1, 2 order by 1, 2",
-        sources,
+        f"where source in ({sources}) group by 1, 2 order by 1, 2"
     )
     populations = dict(session.rows("select source, is_population from catalog_sources"))
     unlinked = dict(
@@ -233,7 +217,7 @@ def add_effects(
             min(by_id),
         )
     )
-    changes = Changes.between(before.studied, Studied.of(session))
+    changes = Changes.since(before, session)
     of_flux = _shown_by_flux(session)
     complete = dict(session.rows("select import_id, is_complete from import_verdicts"))
     standing_of = cache(partial(standing, session))  # Thousands of files may share a source.
@@ -249,12 +233,3 @@ def add_effects(
         each.unlinked = unlinked.get(each.import_id, 0)
         each.changes, each.dry_run = changes, dry_run
         each.with_other_files = len(by_id) > 1
-
-
-def _members(session: Session, kind: Kind, condition: str = "true") -> pd.DataFrame:
-    """Which import reports which thing. A kind's ids are in the column NAME_id."""
-    return session.frame(
-        f"select distinct import_id, m.{kind.name}_id as id from {kind.members} m "
-        f"join {kind.table} r using (record_id) join source_files using (file_id) "
-        f"where superseded_by is null and m.{kind.name}_id is not null and {condition}"
-    )

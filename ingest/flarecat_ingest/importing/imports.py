@@ -11,7 +11,8 @@ from flarecat_catalog.paths import FilePath, FilePaths, as_paths
 from flarecat_catalog.period import Day, period, utc_now
 from flarecat_catalog.progress import log, track
 from flarecat_ingest.fetching.download import Downloader
-from flarecat_ingest.importing.effects import Before, Imported, add_effects
+from flarecat_ingest.importing.changes import Snapshot
+from flarecat_ingest.importing.effects import Imported, add_effects
 from flarecat_ingest.importing.lists import is_of_a_series, is_publishers_text, read_list
 from flarecat_ingest.importing.user_tables import users_tables
 from flarecat_ingest.kinds import KIND_OF
@@ -20,6 +21,7 @@ from flarecat_ingest.reading.archives import with_archives_opened
 from flarecat_ingest.reading.options import NO_OPTIONS, ReadOptions, flag_of
 from flarecat_ingest.reading.protons.tables import holds_flux
 from flarecat_ingest.storing.files import Outcome, ReadFile, StoredFile, stored_files
+from flarecat_ingest.storing.reach import change_of_paths
 from flarecat_ingest.storing.rebuilding import rebuild
 from flarecat_ingest.storing.rule_versions import has_older_rules
 from flarecat_ingest.storing.runs import store_run
@@ -97,8 +99,8 @@ def import_files(
         with store.trial(db) if dry_run else store.writing(db) as session:
             if has_older_rules(session):  # What newer rules change is not these files' doing.
                 rebuild(session)
-            before = Before.of(session)
-            imported = _store(session, lists, read, started_at)
+            before = Snapshot(session)
+            imported = _store(session, lists, read, started_at, before)
             add_effects(session, before, imported, dry_run=dry_run)
             if check:
                 check(session, imported)
@@ -116,14 +118,15 @@ def remove_import(import_id: int | Iterable[int], *, db: store.Database = None) 
     with store.reading(db):  # So that a mistyped path makes no new catalogue.
         pass
     with store.writing(db) as session:
-        stored = {file.import_id for file in stored_files(session).values()}
+        stored = {file.import_id: file.part for file in stored_files(session).values()}
         chosen = []
         for each in import_id if isinstance(import_id, Iterable) else [import_id]:
             if each not in stored:
                 raise FlarecatError(f"there is no import {each}; the view `imports` lists them")
             chosen.append(int(each))
+        change = change_of_paths(session, {stored[each] for each in chosen})
         forget_imports(session, chosen)
-        rebuild(session)
+        rebuild(session, change)
 
 
 def _refuse_idle_options(
@@ -152,7 +155,11 @@ def _check_curves(
 
 
 def _store(
-    session: store.Session, paths: list[Path], files: list[ReadFile], started_at: datetime
+    session: store.Session,
+    paths: list[Path],
+    files: list[ReadFile],
+    started_at: datetime,
+    before: Snapshot,
 ) -> list[Imported]:
     earlier = sorted(stored_files(session).values(), key=lambda file: file.import_id or 0)
     latest = {file.part: file for file in earlier}
@@ -177,7 +184,9 @@ def _store(
         for file, import_id in zip(new, session.new_ids("import", len(new)), strict=True):
             file.import_id = import_id
         outcomes = [Outcome(source) for source in dict.fromkeys(file.source for file in new)]
-        store_run(session, "import", started_at, new, outcomes)
+        # Storing takes the temperatures of the earlier imports away, even before the merge.
+        before.take_in(change_of_paths(session, {file.part for file in new}).rewritten)
+        store_run(session, "import", started_at, new, outcomes, before_rewriting=before.take_in)
     return [
         Imported(
             path,

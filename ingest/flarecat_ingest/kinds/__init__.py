@@ -27,7 +27,7 @@ class Kind:
     users_table: str | None = None
     """The `UsersTable` that reads people's own lists of it."""
     reaches_far: bool = False
-    """A change to one record can alter flares that are years away."""
+    """A change to one of a publisher's records can alter flares that are years away."""
     makes_one: str = "true"
     """SQL for the records that are always merged. The others can only join what those make."""
     if_complete: str = ""
@@ -37,6 +37,11 @@ class Kind:
     @property
     def has_times(self) -> bool:
         return hasattr(self.record, "start_time")
+
+    @property
+    def adopted(self) -> str:
+        """The table of what its records are merged into."""
+        return f"adopted_{self.name}s"
 
     def counted(self, count: int) -> str:
         """As in "1 flare" and "2,000 flares"."""
@@ -88,4 +93,5 @@ KINDS = (
     Kind("thermal_row", "untimed thermal rows", ThermalRow, "thermal_records"),
     Kind("daily_forecast", "daily forecasts", DailyForecast, "daily_forecast_records"),
 )
+MERGED_KINDS = [kind for kind in KINDS if kind.members]
 KIND_OF = {kind.record: kind for kind in KINDS}

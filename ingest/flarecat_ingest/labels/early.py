@@ -4,8 +4,6 @@ Positives have to wait for a list, so these are never settled. This step runs on
 and only fills in what is unknown: after a merge, or by itself when quiet samples were added.
 """
 
-from datetime import datetime
-
 import numpy as np
 import pandas as pd
 
@@ -19,16 +17,16 @@ from flarecat_ingest.lists.spans import Spans
 from flarecat_ingest.minutes import Mask, minutes
 
 
-def label_by_flux(session: Session, flux: FluxShown, since: datetime) -> None:
-    """Label the flares that start from `since` on."""
+def label_by_flux(session: Session, flux: FluxShown, stretches: Spans) -> None:
+    """Label the flares that start in those stretches."""
     if not any(len(spans.starts) for spans in flux.watched.values()):
         return
     labels = ", ".join(TARGETS[name].column for name in flux.watched)
     flares = session.frame(
         f"select flare_id, start_time, coalesce(end_time, start_time) as end_time, {labels}, "
         "during_event, settled, flare_id in (select flare_id from event_links "
-        "where flare_id is not null) as is_named from adopted_flares where start_time >= $1",
-        since,
+        "where flare_id is not null) as is_named from adopted_flares "
+        f"where {stretches.sql('start_time')}"
     )
     events = session.frame(
         "select start_time, start_is_day, end_time, seen_until, targets, "

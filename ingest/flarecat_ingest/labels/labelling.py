@@ -37,6 +37,7 @@ class FlareLabels(NamedTuple):
 def label_flares(
     adopted: pd.DataFrame,
     flare_reports: pd.DataFrame,
+    negative_targets: set[tuple[str, str]],
     events: Events,
     watches: list[Watch],
     lists: Lists,
@@ -49,15 +50,15 @@ def label_flares(
     has_label = labelled(flare_reports)
     stating = flare_reports[has_label]
     of_population = of_populations(flare_reports, lists)[has_label]
-    flare, stated = flares.ids.get_indexer(stating["flare_id"]), as_stated(stating)
-    implied = with_implications(stated)
+    flare = flares.ids.get_indexer(stating["flare_id"])
+    implied = with_implications(as_stated(stating))
     for verdict, rows in lists.by_source(stating):
         of_table = flares.no_labels()
         np.fmax.at(of_table, flare[rows], implied[rows])
         by_list.setdefault(verdict.source, ListLabels.of(of_table)).add(of_table)
         labels = np.fmax(labels, of_table)
         # A table that marks only its parents says nothing of the others.
-        gives_both_classes = (stated[rows] == 0).any(axis=0)
+        gives_both_classes = [(verdict.source, name) in negative_targets for name in TARGETS]
         rows = rows[of_population[rows]]
         np.logical_or.at(settled, flare[rows], ~np.isnan(implied[rows]) & gives_both_classes)
 

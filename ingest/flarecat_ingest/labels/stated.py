@@ -5,9 +5,26 @@ import pandas as pd
 
 from flarecat_catalog.targets import SPE, TARGETS, implied_by, implying
 from flarecat_ingest.kinds.events.meeting import column_of, columns_of
+from flarecat_ingest.kinds.flares.merging import MERGED_RECORDS
+from flarecat_ingest.merge.context import Merge
 from flarecat_ingest.minutes import Floats, Mask
 
 _COLUMNS = [f"stated_{name}" for name in TARGETS]
+
+
+def stated_labels(merge: Merge) -> pd.DataFrame:
+    """Every merged report that gives a label, at whatever time."""
+    has_one = f"coalesce({', '.join(_COLUMNS)}) is not null"
+    return merge.records(MERGED_RECORDS, ["flare_id", *_COLUMNS], has_one)
+
+
+def negative_targets(reports: pd.DataFrame) -> set[tuple[str, str]]:
+    """The pairs of a source and a target for which it calls some flare negative."""
+    return {
+        (source, target)
+        for target, is_negative in zip(TARGETS, as_stated(reports).T == 0, strict=True)
+        for source in reports["source"][is_negative].unique()
+    }
 
 
 def labelled(reports: pd.DataFrame) -> Mask:
@@ -30,7 +47,6 @@ def with_implications(stated: Floats) -> Floats:
 
 def spe_parents(reports: pd.DataFrame, onsets: pd.DataFrame) -> pd.Index:
     """The flares that a table of flares, or an event, calls the parent of an SPE."""
-    reports = reports[labelled(reports)]
     stated = with_implications(as_stated(reports))[:, column_of(SPE)] == 1
     of_events = onsets["flare_id"][onsets["target"] == SPE.name]
     return pd.Index(reports["flare_id"][stated]).append(pd.Index(of_events))

@@ -30,6 +30,21 @@ class Watch(NamedTuple):
     watching_for: str | None = None
 
 
+class CoverageKey(NamedTuple):
+    kind: str
+    source: str
+    watching_for: str | None
+
+
+def stored_coverage(session: Session) -> dict[CoverageKey, Spans]:
+    periods = defaultdict(list)
+    for *key, start, end in session.rows(
+        "select kind, source, watching_for, start_time, end_time from watched_spans"
+    ):
+        periods[CoverageKey(*key)].append((start, end))
+    return {key: Spans.of_times(each) for key, each in periods.items()}
+
+
 def file_spans(session: Session, lists: Lists) -> pd.DataFrame:
     """The time that each file of a complete list speaks for, from `first` to `last`."""
     files = lists.named(session.frame(_FILES))
@@ -55,14 +70,16 @@ def store_flux_coverage(session: Session, flux: FluxShown) -> None:
 
 
 def _append(session: Session, by_kind: Mapping[str, Iterable[Watch]]) -> None:
-    together: dict[tuple[str, str, str | None], list[Spans]] = defaultdict(list)
+    together: dict[CoverageKey, list[Spans]] = defaultdict(list)
     for kind, watches in by_kind.items():
         for watch in watches:
-            together[kind, watch.verdict.source, watch.watching_for].append(watch.spans)
+            together[CoverageKey(kind, watch.verdict.source, watch.watching_for)].append(
+                watch.spans
+            )
     rows = []
     for key, several in together.items():
         spans = Spans.union(several)
         stretches = zip(as_times(spans.starts), as_times(spans.ends), strict=True)
         rows += [(*key, start, end) for start, end in stretches if start < end]
-    columns = ["kind", "source", "watching_for", "start_time", "end_time"]
+    columns = [*CoverageKey._fields, "start_time", "end_time"]
     session.append("watched_spans", pd.DataFrame(rows, columns=columns))

@@ -1,7 +1,6 @@
 """The lists that a catalogue holds, each with its verdict."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from typing import Self
 
 import numpy as np
@@ -18,11 +17,10 @@ FILE_OF_DETECTED = 0  # Stands for the file of the events that the flux shows.
 # A file that was read again is of the layout, and has the options, of its latest reading.
 _LISTS = """
     select f.source, coalesce(latest.layout, f.layout), coalesce(f.import_id, 0), latest.options,
-        stored.is_complete, array_agg(f.file_id)
+        array_agg(f.file_id)
     from source_files f
     left join source_files latest on latest.import_id = f.import_id and latest.is_current
-    left join import_verdicts stored on stored.import_id = f.import_id
-    group by 1, 2, 3, 4, 5
+    group by 1, 2, 3, 4
     order by 3, 1
 """
 
@@ -32,6 +30,9 @@ class Lists:
 
     def __init__(self, file_ids: Iterable[tuple[Verdict, list[int]]]) -> None:
         self.verdicts: list[Verdict] = []
+        # These two are found when the lists of flares are judged.
+        self.flare_sources: set[str] = set()
+        self.selective_temperatures: dict[str, bool] = {}
         list_of_file: dict[int, int] = {}
         for number, (verdict, files) in enumerate(file_ids):
             self.verdicts.append(verdict)
@@ -42,14 +43,11 @@ class Lists:
         self._sources = pd.Categorical([v.source for v in self.verdicts], names, ordered=True)
 
     @classmethod
-    def read(cls, session: Session, *, as_last_judged: bool) -> Self:
-        """`as_last_judged` is for a merge that reads too few rows to judge the imports by."""
-        held = []
-        for source, layout, import_id, options, complete, file_ids in session.rows(_LISTS):
-            verdict = Verdict.of(source, layout, import_id, ListOptions.from_json(options))
-            if as_last_judged and complete is not None:
-                verdict = replace(verdict, complete=complete)
-            held.append((verdict, file_ids))
+    def read(cls, session: Session) -> Self:
+        held = [
+            (Verdict.of(source, layout, import_id, ListOptions.from_json(options)), file_ids)
+            for source, layout, import_id, options, file_ids in session.rows(_LISTS)
+        ]
         if any(verdict.layout in (FLUX, *FLUX_SOURCES) for verdict, _ in held):
             held.append((Verdict(FLUX, FLUX), [FILE_OF_DETECTED]))
         return cls(held)
@@ -64,6 +62,10 @@ class Lists:
             overrides=self.ask(rows, lambda verdict: verdict.overrides),
             is_export=self.ask(rows, lambda verdict: verdict.is_export),
         )
+
+    def file_ids(self, wanted: Callable[[Verdict], bool]) -> pd.Index:
+        numbers = [number for number, verdict in enumerate(self.verdicts) if wanted(verdict)]
+        return self._list_of_file.index[self._list_of_file.isin(numbers)]
 
     def ask(self, reports: pd.DataFrame, question: Callable[[Verdict], object]) -> np.ndarray:
         """For each report, the answer of its list's verdict."""
@@ -82,10 +84,9 @@ class Lists:
         return own if len(own) else reports[reports["source"] == self.verdicts[number].source]
 
     def judge(
-        self, reports: pd.DataFrame, shown_by: Callable[[pd.DataFrame], Shown], *, together: str
+        self, imported: pd.DataFrame, shown_by: Callable[[pd.DataFrame], Shown], *, together: str
     ) -> None:
-        """Settle each import's verdict by its rows, and those that share the column `together`."""
-        imported = reports[self.ask(reports, lambda verdict: verdict.is_import)]
+        """Settle each import's verdict by all its rows, and those that agree in `together`."""
         for _, rows in imported.groupby(together, observed=True):
             shown = shown_by(rows)
             for number in rows["list"].unique():
@@ -93,23 +94,30 @@ class Lists:
                 new = Verdict.of(old.source, old.layout, old.import_id, old.options, shown)
                 self.verdicts[number] = new
 
-    @property
-    def has_flux(self) -> bool:
-        return any(verdict.source == FLUX for verdict in self.verdicts)
-
     def incomplete_sources(self) -> set[str]:
         return {verdict.source for verdict in self.verdicts if not verdict.complete}
 
-    def store(
-        self, session: Session, of_flares: Iterable[str], selective_temperatures: dict[str, bool]
-    ) -> None:
-        """`of_flares` are the sources that report flares."""
+    def rejudged(self, session: Session) -> set[str]:
+        """The imported sources whose verdicts are not the stored ones."""
+        complete = dict(session.rows("select import_id, is_complete from import_verdicts"))
+        picked = dict(session.rows("select source, selective_temperatures from catalog_sources"))
+        return {
+            verdict.source
+            for verdict in self.verdicts
+            if verdict.is_import
+            and (
+                verdict.complete != complete.get(verdict.import_id)
+                or self.selective_temperatures.get(verdict.source) != picked.get(verdict.source)
+            )
+        }
+
+    def store(self, session: Session) -> None:
         imports = [(v.import_id, v.complete) for v in self.verdicts if v.is_import]
         session.replace(
             "import_verdicts", pd.DataFrame(imports, columns=["import_id", "is_complete"])
         )
         selective = self.incomplete_sources()
-        is_population = {source: source not in selective for source in of_flares}
+        is_population = {source: source not in selective for source in self.flare_sources}
         sources = {
             verdict.source: {
                 "source": verdict.source,
@@ -119,7 +127,7 @@ class Lists:
                 "is_thermal": verdict.traits.thermal,
                 "is_papers_table": verdict.traits.thermal and not verdict.is_import,
                 "is_population": is_population.get(verdict.source),
-                "selective_temperatures": selective_temperatures.get(verdict.source),
+                "selective_temperatures": self.selective_temperatures.get(verdict.source),
             }
             for verdict in self.verdicts
         }

@@ -1,11 +1,12 @@
 """Stretches of time, in minutes."""
 
 from collections.abc import Iterable
+from datetime import datetime
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from flarecat_ingest.minutes import Floats, Mask
+from flarecat_ingest.minutes import Floats, Mask, as_times, minute_of
 
 
 class Spans:
@@ -28,6 +29,15 @@ class Spans:
         starts = np.concatenate([each.starts for each in several])
         return cls(starts, np.concatenate([each.ends for each in several]), bridge=bridge)
 
+    @classmethod
+    def of_times(cls, periods: Iterable[tuple[datetime, datetime]]) -> "Spans":
+        edges = np.array([[minute_of(time) for time in period] for period in periods])
+        return cls(*edges.reshape(-1, 2).T)
+
+    def widened(self, by_min: float) -> "Spans":
+        """To whole minutes, so that SQL and NumPy agree on what they hold."""
+        return Spans(np.floor(self.starts - by_min), np.ceil(self.ends + by_min))
+
     def __sub__(self, other: "Spans") -> "Spans":
         edges = np.unique(np.concatenate([self.starts, self.ends, other.starts, other.ends]))
         starts, ends = edges[:-1], edges[1:]
@@ -48,3 +58,19 @@ class Spans:
 
     def hold(self, times: Floats) -> Mask:
         return self.cover(times, times)
+
+    def sql(self, column: str) -> str:
+        """`hold` as an SQL condition: a binary search, so that many stretches stay cheap."""
+        edges = np.column_stack([self.starts, self.ends]).ravel()
+
+        def search(low: int, high: int) -> str:
+            if low == high:
+                return "true" if low % 2 else "false"  # Past an odd number of edges is inside.
+            middle = (low + high) // 2
+            before, after = search(low, middle), search(middle + 1, high)
+            if np.isinf(edges[middle]):
+                return before if edges[middle] > 0 else after
+            is_before = f"{column} {'<=' if middle % 2 else '<'} '{as_times(edges[middle])}'"
+            return f"case when {is_before} then {before} else {after} end"
+
+        return search(0, len(edges))

@@ -1,14 +1,17 @@
 """Files of proton flux in a run: their samples, and how much must then be derived anew."""
 
 from collections.abc import Sequence
-from datetime import datetime
+
+import numpy as np
 
 from flarecat_catalog.session import Session
 from flarecat_ingest.labels.early import label_by_flux
 from flarecat_ingest.lists.continuing import replaced_imports
 from flarecat_ingest.lists.coverage import store_flux_coverage
 from flarecat_ingest.lists.options import FLUX
-from flarecat_ingest.merge.context import REACH
+from flarecat_ingest.lists.spans import Spans
+from flarecat_ingest.merge.context import Change
+from flarecat_ingest.minutes import minute_of
 from flarecat_ingest.series.protons.detecting import read_flux
 from flarecat_ingest.series.protons.stored import Period, Samples, store_samples
 from flarecat_ingest.storing.files import Outcome, ReadFile
@@ -16,8 +19,8 @@ from flarecat_ingest.storing.files import Outcome, ReadFile
 
 def store_flux(
     session: Session, files: Sequence[ReadFile], outcomes: dict[str, Outcome]
-) -> datetime | None:
-    """Returns the time from which to merge anew, or None if the samples show no more than quiet."""
+) -> Change | None:
+    """Returns what to merge anew, or None if the samples show no more than quiet."""
     before = read_flux(session)
     imports = [file.import_id for file in files if file.import_id]
     _delete_samples(session, imports)  # Those of an earlier reading.
@@ -33,12 +36,14 @@ def store_flux(
         if not file.import_id:
             _keep_one_version(session, file)
     starts = [file.parsed.span[0] for file in files if file.parsed.span]
-    flux = read_flux(session)
-    if starts and not imports and flux.only_extends(before):
-        store_flux_coverage(session, flux)
-        label_by_flux(session, flux, min(starts) - REACH)
+    if not starts:
         return None
-    return min(starts, default=None)
+    flux, change = read_flux(session), Change(Spans([minute_of(min(starts))], [np.inf]))
+    if not imports and flux.only_extends(before):
+        store_flux_coverage(session, flux)
+        label_by_flux(session, flux, change.rewritten)
+        return None
+    return change
 
 
 def forget_samples(session: Session, import_ids: Sequence[int]) -> list[Period]:

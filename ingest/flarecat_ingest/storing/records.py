@@ -12,9 +12,12 @@ import pyarrow as pa
 from flarecat_catalog.records import Record, fields_of
 from flarecat_catalog.session import Session
 from flarecat_ingest.kinds import KIND_OF, KINDS, Kind
-from flarecat_ingest.merge import EVERYTHING
+from flarecat_ingest.lists.spans import Spans
+from flarecat_ingest.merge.context import EVERYTHING, Change
+from flarecat_ingest.minutes import minutes
 from flarecat_ingest.storing.files import Outcome, ReadFile, row_checksum
 from flarecat_ingest.storing.flux import store_flux
+from flarecat_ingest.storing.reach import change_of_paths
 from flarecat_ingest.storing.superseding import supersede_reimported, supersede_revised
 
 _ARROW_TYPES = {
@@ -38,8 +41,8 @@ def store_files(
     files: Sequence[ReadFile],
     outcomes: dict[str, Outcome],
     free_records: bool,
-) -> datetime | None:
-    """Returns the earliest time that the files change, if they change any."""
+) -> Change | None:
+    """Returns what must be merged anew, if anything."""
     for file, file_id in zip(files, session.new_ids("file", len(files)), strict=True):
         file.file_id = file_id
         outcomes[file.source].files_stored += 1
@@ -48,12 +51,14 @@ def store_files(
     _store_descriptions(session, run_id, files)
 
     source_of = {file.file_id: file.source for file in files}
-    # A file without records still says that its days were quiet.
     lists = [file for file in files if file.parsed.samples is None]
-    changes = [span[0] for file in lists if (span := file.parsed.span or file.span)]
+    published = [file for file in lists if not file.import_id]
+    # A file without records still says that its days were quiet.
+    spans = [span for file in published if (span := file.parsed.span or file.span)]
+    times = [Spans.of_times(spans)] if spans else []
     series = [file for file in files if file.parsed.samples is not None]
-    if series and (since := store_flux(session, series, outcomes)):
-        changes.append(since)
+    if series and (of_flux := store_flux(session, series, outcomes)):
+        times.append(of_flux.times)
     tables = _tables(_placed(lists, free_records)) if lists else {}
     for kind in list(tables):
         added, gone = supersede_revised(session, kind, _rows(tables.pop(kind)), files)
@@ -64,17 +69,19 @@ def store_files(
             outcomes[source].records_added += count
         for source, count in gone["file_id"].map(source_of).value_counts().items():
             outcomes[source].records_superseded += count
-        for rows in filter(len, (added, gone) if kind.members else ()):
-            local = kind.has_times and not kind.reaches_far
-            changes.append(rows["start_time"].min() if local else EVERYTHING)
+        for rows in filter(len, (added, gone) if kind.members and published else ()):
+            starts = minutes(rows["start_time"])
+            times.append(EVERYTHING.times if kind.reaches_far else Spans(starts, starts))
     pa.default_memory_pool().release_unused()  # Or Arrow would keep it from the merge.
-    if imported := any(file.import_id for file in files):
+    change = Change(Spans.union(times), frozenset(file.source for file in published))
+    if paths := {file.part for file in files if file.import_id}:
         for source, count in supersede_reimported(session).items():
             if source in outcomes:
                 outcomes[source].records_superseded += count
-    if imported or not known_sources.issuperset(source_of.values()):
+        change |= change_of_paths(session, paths)
+    if not known_sources.issuperset(file.source for file in files if not file.import_id):
         return EVERYTHING
-    return min(changes, default=None)
+    return change if times or change.sources else None
 
 
 def _store_descriptions(session: Session, run_id: int, files: Sequence[ReadFile]) -> None:

@@ -10,6 +10,10 @@ def applied_rules(session: Session) -> int | None:
     return session.value("select merge_version from ingest_runs order by run_id desc limit 1")
 
 
+def has_current_rules(session: Session) -> bool:
+    return applied_rules(session) == merge.VERSION
+
+
 def has_older_rules(session: Session) -> bool:
     return (applied_rules(session) or merge.VERSION) < merge.VERSION
 

@@ -5,7 +5,7 @@ import pytest
 from flarecat_catalog.records.burst import Burst
 from flarecat_catalog.records.cme import Cme
 from flarecat_ingest.kinds.bursts.matching import group_bursts
-from flarecat_ingest.kinds.cmes.matching import group_cmes
+from flarecat_ingest.kinds.cmes.matching import group_cmes, with_ranks
 from flarecat_ingest.kinds.cmes.merging import adopt_cmes, cme_answers, on_cdaws_scale
 from flarecat_ingest.kinds.cmes.watching import cme_watches
 from flarecat_ingest.kinds.eruptions.candidates import Candidates
@@ -35,7 +35,7 @@ HALO = cme(PEAK + 25, 1100, 360, 90)
 def answer(*listed):
     """The flare's `has_cme`, its CME's speed, and whether studies see them."""
     records, lists = held(Cme, *listed)
-    reports = group_cmes(with_standing(on_cdaws_scale(records), lists), lists)
+    reports = group_cmes(with_ranks(with_standing(on_cdaws_scale(records), lists), lists), lists)
     cmes = adopt_cmes(reports, lists, Candidates.of(FLARE), np.zeros(0)).assign(cme_id=1)
     watches = cme_watches(records, files(lists), lists)
     row = cme_answers(FLARE, cmes, watches).iloc[0]

@@ -12,6 +12,7 @@ from flarecat_ingest.kinds.events.matching import group_events
 from flarecat_ingest.kinds.events.meeting import targets_met
 from flarecat_ingest.kinds.events.watching import event_watches
 from flarecat_ingest.labels.labelling import label_flares
+from flarecat_ingest.labels.stated import negative_targets
 from tests.ingest.rules.made import DAY, at, event, files, flare, held, publisher, users, values
 
 FLARE_DAYS = range(0, 40, 5)
@@ -43,7 +44,8 @@ def labelled(*listed, spans=(), stating=None, target="spe"):
     )
     spans = files(lists, *((n, first * DAY, last * DAY) for n, first, last in spans))
     watches = event_watches(events.reports, spans, lists)
-    columns, tables = label_flares(flares, reports, events, watches, lists)
+    negatives = negative_targets(reports)
+    columns, tables = label_flares(flares, reports, negatives, events, watches, lists)
     isolated = tables["isolated_labels"].query("target == @target")["flare_id"]
     letters = ["." if v is None else "FT"[int(v)] for v in values(columns[f"caused_{target}"])]
     letters = np.where(flares["flare_id"].isin(isolated), np.char.lower(letters), letters)

@@ -16,8 +16,7 @@ _SAME_DIRECTION_DEG = 45
 
 
 def group_cmes(reports: pd.DataFrame, lists: Lists) -> pd.DataFrame:
-    """The reports by precedence, with their `group`. They need `standing` and `on_sky`."""
-    reports = reports.assign(rank=_ranks(reports, lists))
+    """The reports by precedence, with their `group`. They need `rank`."""
     reports = reports.sort_values(["rank", "start_time", "row_hash"], ignore_index=True)
     time = minutes(reports["start_time"])
     speed, width, direction = (
@@ -41,8 +40,8 @@ def group_cmes(reports: pd.DataFrame, lists: Lists) -> pd.DataFrame:
     return reports.assign(group=group_reports(reports, ["rank"], partners))
 
 
-def _ranks(reports: pd.DataFrame, lists: Lists) -> Indices:
-    """Each report's list's place: by standing, and then measured in the sky before converted."""
+def with_ranks(reports: pd.DataFrame, lists: Lists) -> pd.DataFrame:
+    """`rank` is the place of a report's list: by standing, and then measured before converted."""
     keys = {}
     for number, rows in reports.groupby("list"):
         verdict, converted = lists.verdicts[number], not rows["on_sky"].any()
@@ -52,4 +51,4 @@ def _ranks(reports: pd.DataFrame, lists: Lists) -> Indices:
         rank = verdict.standing, verdict.overrides, converted, verdict.precedence
         keys[number] = rank, age, content
     places = {number: place for place, number in enumerate(sorted(keys, key=keys.__getitem__))}
-    return reports["list"].map(places).to_numpy(np.intp)
+    return reports.assign(rank=reports["list"].map(places).to_numpy(np.intp))

@@ -6,7 +6,7 @@ import pandas as pd
 from flarecat_catalog.records.cme import ADOPTED_FIELDS, USUALLY_MEASURED_AFTER, Cme
 from flarecat_ingest.kinds import KIND_OF
 from flarecat_ingest.kinds.cmes.linking import link_cmes
-from flarecat_ingest.kinds.cmes.matching import SAME_CME_MIN, group_cmes
+from flarecat_ingest.kinds.cmes.matching import SAME_CME_MIN, group_cmes, with_ranks
 from flarecat_ingest.kinds.cmes.watching import shown_by_cmes
 from flarecat_ingest.kinds.eruptions.answers import Question, answers
 from flarecat_ingest.kinds.eruptions.candidates import Candidates
@@ -14,7 +14,7 @@ from flarecat_ingest.kinds.eruptions.merging import adopt_eruptions, store_erupt
 from flarecat_ingest.kinds.eruptions.sky import HALO_DEG, raised_for_large_flares, with_sky_values
 from flarecat_ingest.lists.coverage import Watch
 from flarecat_ingest.lists.held import Lists
-from flarecat_ingest.merge.context import Merge
+from flarecat_ingest.merge.context import Merge, start_within
 from flarecat_ingest.minutes import Floats, floats, minutes
 
 _HAD_A_CME = Question(
@@ -34,13 +34,16 @@ _HAD_A_CME = Question(
 
 def merge_cmes(merge: Merge, flares: Candidates, ids_with_type_ii: Floats) -> pd.DataFrame:
     """Judges the imported lists, and stores and returns the CMEs that can have changed."""
-    reports = merge.reports("cme_records", [*ADOPTED_FIELDS, "published_at"])
+    lists, imported = merge.lists, merge.of_lists(lambda verdict: verdict.is_import)
+    # An import is judged and ranked by all its rows.
+    reports = merge.reports("cme_records", [*ADOPTED_FIELDS, "published_at"], or_else=imported)
     reports = on_cdaws_scale(reports)
-    if merge.is_whole:
-        # An export of ours holds the selected CMEs too, so its rows prove nothing.
-        merge.lists.judge(reports[~reports["is_export"]], shown_by_cmes, together="list")
-    reports = group_cmes(with_standing(reports, merge.lists), merge.lists)
-    cmes = adopt_cmes(reports, merge.lists, flares, ids_with_type_ii)
+    # An export of ours holds the selected CMEs too, so its rows prove nothing.
+    is_judged = lists.ask(reports, lambda verdict: verdict.is_import and not verdict.is_export)
+    lists.judge(reports[is_judged], shown_by_cmes, together="list")
+    reports = with_ranks(with_standing(reports, lists), lists)
+    reports = group_cmes(reports[start_within(reports, merge.change.read)], lists)
+    cmes = adopt_cmes(reports, lists, flares, ids_with_type_ii)
     return store_eruptions(merge, KIND_OF[Cme], cmes, reports, SAME_CME_MIN)
 
 

@@ -1,5 +1,6 @@
 """Whether a list takes CMEs as they come, and when it was watching."""
 
+from collections.abc import Iterable
 from datetime import datetime
 
 import numpy as np
@@ -31,11 +32,13 @@ def shown_by_cmes(cmes: pd.DataFrame) -> Shown:
     return Shown.EVERYTHING if dense and (width >= _WIDE_DEG).any() else Shown.NOTHING_CLEAR
 
 
-def cme_watches(records: pd.DataFrame, files: pd.DataFrame, lists: Lists) -> list[Watch]:
-    """`records` has every CME's `start_time` and `published_at`."""
+def cme_watches(
+    records: pd.DataFrame, files: pd.DataFrame, lists: Lists, kept: Iterable[Watch] = ()
+) -> list[Watch]:
+    """`records` has each CME's `start_time` and `published_at`, of all lists but those `kept`."""
     records = records[lists.ask(records, lambda verdict: verdict.complete)]
     declared = files[lists.ask(files, lambda v: v.declares_span and v.holds("cme"))]
-    watches = []
+    watches = list(kept)
     for verdict, rows in lists.by_source(declared):
         own = declared.iloc[rows]
         seen = minutes(records.loc[records["source"] == verdict.source, "start_time"])

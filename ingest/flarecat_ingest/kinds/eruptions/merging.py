@@ -1,6 +1,5 @@
 """The steps that the merges of CMEs and of radio bursts share."""
 
-from datetime import timedelta
 from functools import partial
 
 import numpy as np
@@ -12,11 +11,12 @@ from flarecat_ingest.kinds.flares.merging import Flares
 from flarecat_ingest.lists.held import Lists
 from flarecat_ingest.lists.verdict import Standing
 from flarecat_ingest.merge.adopting import Adoption
-from flarecat_ingest.merge.context import Merge
+from flarecat_ingest.merge.context import Merge, start_within
 from flarecat_ingest.merge.identity import keep_ids, nearest_start
+from flarecat_ingest.minutes import DAY_MIN
 
 # An eruption and its flare, or two reports of one onset, are never this far apart.
-_MARGIN = timedelta(days=1)
+_MARGIN_MIN = DAY_MIN
 _POSITION = ["latitude_deg", "longitude_deg"]
 
 
@@ -27,7 +27,7 @@ def candidate_flares(flares: Flares) -> Candidates:
     """
     columns = ["flare_id", "start_time", "peak_time", "end_time", "peak_flux_wm2", *_POSITION]
     columns += ["active_region", "in_population", "position_source", "region_source"]
-    rows = flares.reaching_back(flares.merge.since - 3 * _MARGIN, columns).copy()
+    rows = flares.with_neighbours(3 * _MARGIN_MIN, columns).copy()
     selective = flares.merge.lists.incomplete_sources()
     rows.loc[rows["position_source"].isin(selective), _POSITION] = np.nan
     rows["active_region"] = rows["active_region"].mask(rows["region_source"].isin(selective))
@@ -60,15 +60,14 @@ def store_eruptions(
 
     A revision may move a start by `drift_min` and keep the id.
     """
-    session, first = merge.session, merge.since - _MARGIN
-    id_name, table = f"{kind.name}_id", f"adopted_{kind.name}s"
-    found = found[found["start_time"] >= first]
+    session, rewritten = merge.session, merge.change.rewritten.widened(_MARGIN_MIN)
+    id_name, table = f"{kind.name}_id", kind.adopted
+    found = found[start_within(found, rewritten)]
     reports = reports.loc[reports["group"].isin(found.index), ["record_id", "group"]]
-    nearby = f"record_id in (select record_id from {kind.table} where start_time >= $1)"
-    members = session.frame(f"select * from {kind.members} where {nearby}", first - _MARGIN)
-    stored = session.frame(
-        f"select {id_name}, start_time from {table} where start_time >= $1", first
-    )
+    these = f"from {table} where {rewritten.sql('start_time')}"
+    read = f"select record_id from {kind.table} where {merge.change.read.sql('start_time')}"
+    members = session.frame(f"select * from {kind.members} where record_id in ({read})")
+    stored = session.frame(f"select {id_name}, start_time {these}")
     ids, _ = keep_ids(
         found,
         reports,
@@ -80,9 +79,9 @@ def store_eruptions(
     found = found.assign(**{id_name: ids})
     current = reports[["record_id"]].assign(**{id_name: reports["group"].map(ids)})
 
-    session.execute(f"delete from {table} where start_time >= $1", first)
+    session.execute(f"delete {these}")
     session.append(table, found.drop(columns="standing"))
-    session.execute(f"delete from {kind.members} where {nearby}", first - _MARGIN)
+    session.execute(f"delete from {kind.members} where record_id in ({read})")
     session.append(str(kind.members), members[~members["record_id"].isin(current["record_id"])])
     session.append(str(kind.members), current)
     return found

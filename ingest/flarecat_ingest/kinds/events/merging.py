@@ -1,6 +1,5 @@
 """From the reports of proton events to events, each with its id and its parent flare."""
 
-from datetime import datetime
 from functools import partial
 
 import numpy as np
@@ -10,10 +9,11 @@ from flarecat_catalog.records.event import Event
 from flarecat_ingest.kinds.events.adopting import Events, adopt_events
 from flarecat_ingest.kinds.events.detected import SEEN_TOGETHER, with_detected
 from flarecat_ingest.kinds.events.matching import SAME_ONSET_MIN, group_events
-from flarecat_ingest.kinds.events.parents import FLARE_COLUMNS, NAMED_WITHIN, Link, Parents
+from flarecat_ingest.kinds.events.parents import FLARE_COLUMNS, NAMED_WITHIN_MIN, Link, Parents
 from flarecat_ingest.kinds.flares.merging import Flares
 from flarecat_ingest.merge.context import Merge
 from flarecat_ingest.merge.identity import keep_ids, nearest_start
+from flarecat_ingest.minutes import minutes
 
 _CORRECTED_FLARES = """
     from flare_members join flare_records using (record_id) join source_files using (file_id)
@@ -24,26 +24,22 @@ _CORRECTED_FLARES = """
 def merge_events(merge: Merge, flares: Flares, detected: pd.DataFrame) -> Events:
     """There are only hundreds of events, so all are merged each time, with those `detected`."""
     corrections = [verdict.import_id for verdict in merge.lists.verdicts if verdict.overrides]
-    reports = merge.all_records("event_records", ["record_id", "row_hash", *Event._fields])
-    stored = {
+    reports = merge.records("event_records", ["record_id", "row_hash", *Event._fields])
+    links = {
         record_id: Link(*link)
         for record_id, *link in merge.session.rows(
             "select record_id, flare_id, no_flare_reason from event_links"
         )
     }
-    # A change to the events themselves makes a merge whole. Otherwise few can have a new parent.
-    open_from = merge.since - NAMED_WITHIN
-    is_open = merge.is_whole | (reports["flare_time"] >= open_from)
-    links = stored
+    is_open = merge.change.rewritten.widened(NAMED_WITHIN_MIN).hold(minutes(reports["flare_time"]))
+    is_open |= merge.change.is_whole | ~reports["record_id"].isin(links).to_numpy()
     if is_open.any():
-        parents = Parents(_flares_as_listed(flares, open_from - NAMED_WITHIN, corrections))
-        links = stored | _links(reports[is_open], parents)
+        links |= _links(reports[is_open], Parents(_flares_as_listed(flares, corrections)))
     linked = pd.DataFrame([links[n] for n in reports["record_id"]], columns=Link._fields)
     reports = reports.join(linked.astype({"flare_id": "Int64", "no_flare_reason": "str"}))
     reports = group_events(with_detected(reports, detected, merge.lists))
     events = adopt_events(reports, merge.lists, _denied_flares(merge, corrections))
-    if merge.is_whole or links != stored or merge.lists.has_flux:
-        _store(merge, events)
+    _store(merge, events)
     return events
 
 
@@ -57,9 +53,9 @@ def _links(reports: pd.DataFrame, parents: Parents) -> dict[int, Link]:
     }
 
 
-def _flares_as_listed(flares: Flares, first: datetime, corrections: list[int]) -> pd.DataFrame:
+def _flares_as_listed(flares: Flares, corrections: list[int]) -> pd.DataFrame:
     """Event lists name a flare by its listed size, which a correction may since have lowered."""
-    candidates = flares.reaching_back(first, FLARE_COLUMNS)
+    candidates = flares.with_neighbours(2 * NAMED_WITHIN_MIN, FLARE_COLUMNS)
     if not corrections:
         return candidates
     listed = flares.merge.session.rows(

@@ -19,7 +19,7 @@ PEAK_WINDOW_MIN = 30
 SAME_CLASS_WINDOW_MIN = 120
 LONGEST_DELAY = 10 * _DAY
 # No flare that starts further than this from a named time is the one meant.
-NAMED_WITHIN = LONGEST_FLARE + _DAY
+NAMED_WITHIN_MIN = (LONGEST_FLARE + _DAY) / timedelta(minutes=1)
 _WEAKEST_SHARE_OF_NAMED_FLUX = 0.2
 # A flare that begins later than this after the onset must be of the class named.
 _LATE_FLARE = timedelta(hours=1)

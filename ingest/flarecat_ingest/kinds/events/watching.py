@@ -12,7 +12,7 @@ from flarecat_ingest.lists.verdict import Verdict
 from flarecat_ingest.minutes import DAY_MIN, Floats, minutes
 
 # The Sun has not gone four years without an event since 1976, so such a list has a hole.
-_LONGEST_SILENCE_MIN = 5 * 365 * DAY_MIN
+LONGEST_SILENCE_MIN = 5 * 365 * DAY_MIN
 
 
 def event_watches(reports: pd.DataFrame, files: pd.DataFrame, lists: Lists) -> list[Watch]:
@@ -33,7 +33,7 @@ def event_watches(reports: pd.DataFrame, files: pd.DataFrame, lists: Lists) -> l
 
 def between_events(reports: pd.DataFrame) -> Spans:
     onsets = np.unique(minutes(reports["start_time"]))
-    unbroken = np.diff(onsets) <= _LONGEST_SILENCE_MIN
+    unbroken = np.diff(onsets) <= LONGEST_SILENCE_MIN
     return Spans(onsets[:-1][unbroken], onsets[1:][unbroken])
 
 

@@ -2,13 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import datetime
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from flarecat_catalog.session import Session
 from flarecat_catalog.targets import TARGETS
 from flarecat_ingest.kinds.flares.adopting import adopt_flares
 from flarecat_ingest.kinds.flares.details import adopt_details
@@ -16,7 +14,8 @@ from flarecat_ingest.kinds.flares.grouping import group_flares
 from flarecat_ingest.kinds.flares.matching import Extents, match_flares, match_overlapping
 from flarecat_ingest.kinds.flares.optical import EARLY_ROW, has_optical_times
 from flarecat_ingest.kinds.flares.populations import of_populations, shown_by_flares
-from flarecat_ingest.merge.context import Merge
+from flarecat_ingest.kinds.flares.thermal_rules import selective_temperatures
+from flarecat_ingest.merge.context import Merge, start_within
 from flarecat_ingest.merge.identity import Search, keep_ids
 from flarecat_ingest.minutes import Indices
 
@@ -26,13 +25,14 @@ REPORT_COLUMNS = [
     "latitude_deg", "longitude_deg", "other_latitude_deg", "other_longitude_deg", "active_region",
     "tmax_mk", "emmax_1e49", EARLY_ROW, *(f"stated_{name}" for name in TARGETS),
 ]  # fmt: skip
+MERGED_RECORDS = "flare_records join flare_members using (record_id)"
 # What `flare_ids` keeps of a flare, so that a stored result can name it after it is withdrawn.
 _DESCRIPTION = ["start_time", "peak_time", "end_time", "peak_flux_wm2"]
 
 
 @dataclass(frozen=True)
 class Flares:
-    """The flares from the merge's `since` on."""
+    """The flares that the merge rewrites."""
 
     merge: Merge
     adopted: pd.DataFrame
@@ -40,51 +40,54 @@ class Flares:
     details: Callable[[], pd.DataFrame]
     """Gives the columns that depend on the lists' verdicts."""
 
-    def reaching_back(self, first: datetime, columns: list[str]) -> pd.DataFrame:
-        """Those columns of these flares, after those of the stored flares from `first` on."""
-        if self.merge.is_whole:
+    def with_neighbours(self, within_min: float, columns: list[str]) -> pd.DataFrame:
+        """Those columns of the stored flares that are so near to these, and then of these."""
+        if self.merge.change.is_whole:
             return self.adopted[columns]
-        earlier = self.merge.session.frame(
-            f"select {', '.join(columns)} from adopted_flares "
-            "where start_time >= $1 and start_time < $2",
-            first,
-            self.merge.since,
+        near = self.merge.change.rewritten.widened(within_min).sql("start_time")
+        stored = self.merge.session.frame(
+            f"select {', '.join(columns)} from adopted_flares where "
+            f"{near} and not {self.merge.rewrites}"
         )
-        return pd.concat([earlier, self.adopted[columns]], ignore_index=True)
+        return pd.concat([stored, self.adopted[columns]], ignore_index=True)
 
-    def judge_lists(self, parents: pd.Index) -> None:
-        """Judge the imports by their share of `parents`; add `in_population` and the details."""
-        lists, reports = self.merge.lists, self.reports
-        if self.merge.is_whole:
-            lists.judge(reports, partial(shown_by_flares, parents=parents), together="source")
-        counted = reports["flare_id"][of_populations(reports, lists) & ~reports["sizeless"]]
-        self.adopted["in_population"] = self.adopted["flare_id"].isin(counted)
+    def add_what_verdicts_decide(self) -> None:
+        """That is `in_population` and the details."""
+        counted = of_populations(self.reports, self.merge.lists) & ~self.reports["sizeless"]
+        ids = self.reports["flare_id"][counted]
+        self.adopted["in_population"] = self.adopted["flare_id"].isin(ids)
         for name, values in self.details().items():
             self.adopted[name] = values
 
     def replace_rows_of(self, table: str, rows: pd.DataFrame) -> None:
         """Make `rows` all that a table says of these flares, and of flares that are no more."""
+        theirs = f"flare_id in (select flare_id from adopted_flares where {self.merge.rewrites})"
         self.merge.session.execute(
-            f"delete from {table} where not exists (select 1 from adopted_flares earlier "
-            f"where earlier.flare_id = {table}.flare_id and earlier.start_time < $1)",
-            self.merge.since,
+            f"delete from {table} where {'true' if self.merge.change.is_whole else theirs}"
         )
         self.merge.session.append(table, rows)
 
-    def store(self, labels: pd.DataFrame) -> None:
-        session = self.merge.session
-        session.execute("delete from adopted_flares where start_time >= $1", self.merge.since)
-        session.append("adopted_flares", self.adopted.join(labels))
+
+def store_flares(merge: Merge, adopted: pd.DataFrame) -> None:
+    merge.session.execute(f"delete from adopted_flares where {merge.rewrites}")
+    merge.session.append("adopted_flares", adopted)
 
 
-def has_imported_flares(session: Session, since: datetime) -> bool:
-    return bool(
-        session.value(
-            "select count(*) from flare_records where superseded_by is null and start_time >= $1 "
-            "and file_id in (select file_id from source_files where import_id is not null)",
-            since,
-        )
+def judge_flare_lists(merge: Merge, parents: pd.Index) -> None:
+    """Judge each import by its share of `parents`, among all its flares as just stored."""
+    lists = merge.lists
+    imported = merge.records(
+        MERGED_RECORDS,
+        ["flare_id", "start_time", "stated_spe", "tmax_mk", "emmax_1e49"],
+        merge.of_lists(lambda verdict: verdict.is_import),
     )
+    lists.judge(imported, partial(shown_by_flares, parents=parents), together="source")
+    lists.selective_temperatures = selective_temperatures(imported, lists, parents)
+    published = merge.session.rows(
+        "select distinct source from source_files where import_id is null "
+        "and file_id in (select distinct file_id from flare_records where superseded_by is null)"
+    )
+    lists.flare_sources = {source for (source,) in published} | set(imported["source"].unique())
 
 
 def merge_flares(merge: Merge) -> Flares:
@@ -94,12 +97,12 @@ def merge_flares(merge: Merge) -> Flares:
     all_flares = adopt_flares(all_reports, merge.lists)
     all_flares["optical_times"] = has_optical_times(all_flares, all_reports, merge.lists)
     unmatched = records["record_id"][~records["record_id"].isin(all_reports["record_id"])]
-    flares = all_flares[all_flares["start_time"] >= merge.since]
+    flares = all_flares[start_within(all_flares, merge.change.rewritten)]
     reports = all_reports[all_reports["group"].isin(flares.index)]
     ids = _store_ids(merge, flares, reports, unmatched)
 
     def details() -> pd.DataFrame:
-        # The flares before `since` help to draw their regions' tracks.
+        # The flares around these help to draw their regions' tracks.
         of_all = adopt_details(all_flares["start_time"], all_reports, merge.lists)
         return of_all.loc[flares.index].reset_index(drop=True)
 
@@ -114,11 +117,11 @@ def merge_flares(merge: Merge) -> Flares:
 def _store_ids(
     merge: Merge, flares: pd.DataFrame, reports: pd.DataFrame, unmatched: pd.Series
 ) -> pd.Series:
-    session, since = merge.session, merge.since
-    open_ids = "current_id in (select flare_id from flare_ids where start_time >= $1)"
+    session = merge.session
+    open_ids = f"current_id in (select flare_id from flare_ids where {merge.rewrites})"
     their_members = f"flare_id in (select flare_id from flare_ids where {open_ids})"
-    members = session.frame(f"select * from flare_members where {their_members}", since)
-    issued = session.frame(f"select * from flare_ids where {open_ids} order by flare_id", since)
+    members = session.frame(f"select * from flare_members where {their_members}")
+    issued = session.frame(f"select * from flare_ids where {open_ids} order by flare_id")
     unmerged = issued[issued["current_id"] == issued["flare_id"]].set_index("flare_id")
     ids, successors = keep_ids(
         flares,
@@ -136,8 +139,8 @@ def _store_ids(
     current = reports[["record_id"]].assign(flare_id=reports["group"].map(ids))
     merged_now = pd.concat([current["record_id"], unmatched])
 
-    session.execute(f"delete from flare_members where {their_members}", since)
-    session.execute(f"delete from flare_ids where {open_ids}", since)
+    session.execute(f"delete from flare_members where {their_members}")
+    session.execute(f"delete from flare_ids where {open_ids}")
     session.append("flare_ids", present)
     session.append("flare_ids", past)
     session.append("flare_members", current)

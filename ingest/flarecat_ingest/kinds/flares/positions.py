@@ -82,8 +82,8 @@ def _listed(reports: pd.DataFrame, lists: Lists, order: Indices) -> pd.DataFrame
     return listed.assign(latitude_deg=completed).iloc[ranked]
 
 
-def _tracks(flares: pd.DataFrame, located: pd.DataFrame) -> pd.DataFrame:
-    """Where each flare's region was at its time, if most of the region's positions agree on it."""
+def passages(flares: pd.DataFrame) -> Indices:
+    """For each flare a number for its region's passage across the disc, or -1 if it has none."""
     region = floats(flares["active_region"])
     days = minutes(flares["start_time"]) / DAY_MIN
     order = np.lexsort((days, region))[: np.count_nonzero(~np.isnan(region))]
@@ -91,6 +91,12 @@ def _tracks(flares: pd.DataFrame, located: pd.DataFrame) -> pd.DataFrame:
     much_later = np.diff(days[order], prepend=0) > _DISC_PASSAGE_DAYS
     passage = np.full(len(flares), -1)
     passage[order] = (another_region | much_later).cumsum()
+    return passage
+
+
+def _tracks(flares: pd.DataFrame, located: pd.DataFrame) -> pd.DataFrame:
+    """Where each flare's region was at its time, if most of the region's positions agree on it."""
+    passage, days = passages(flares), minutes(flares["start_time"]) / DAY_MIN
     # In these coordinates a region stands still.
     turned = np.column_stack([np.zeros(len(days)), ROTATION_DEG_PER_DAY * days])
     located = located[passage[located.index] >= 0]

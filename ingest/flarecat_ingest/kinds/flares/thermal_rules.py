@@ -11,6 +11,10 @@ from flarecat_ingest.merge.pairing import cheapest_pairs, near
 from flarecat_ingest.minutes import Floats, Indices
 
 _LONGEST_FLARE_MIN = 12 * 60
+LACKS_A_SIZE = "reported_class is null and reported_flux_wm2 is null"
+# SQL over one list's such rows: whether `match_measured` decides by them all what their times are.
+IS_MATCHED_AS_A_WHOLE = """bool_or(coalesce(tmax_mk, emmax_1e49) is not null)
+    and bool_or(coalesce(peak_time, end_time) is null or peak_time = start_time)"""
 
 
 def has_thermal_values(reports: pd.DataFrame) -> pd.Series:
@@ -57,14 +61,14 @@ def _under_way(times: Floats, flares: Extents) -> Indices:
 
 
 def selective_temperatures(
-    reports: pd.DataFrame, lists: Lists, parents: pd.Index
+    imported: pd.DataFrame, lists: Lists, parents: pd.Index
 ) -> dict[str, bool]:
     """For each source of thermal values, whether the flares that have them may have been picked.
 
     Only those rows count, since a list of every flare may give temperatures for parents alone.
     """
     selective = {}
-    imported = reports[lists.ask(reports, lambda v: v.is_import and not v.overrides)]
+    imported = imported[~imported["overrides"]]
     for verdict, rows in lists.by_source(imported):
         listed = imported.iloc[rows]
         measured = listed[has_thermal_values(listed)]
