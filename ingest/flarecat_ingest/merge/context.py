@@ -77,7 +77,7 @@ class Merge:
         return f"file_id in ({file_ids})" if file_ids else "false"
 
     def renews_coverage(self, verdict: Verdict) -> bool:
-        """Coverage takes all of a list's records, so an unchanged publisher keeps what is stored."""
+        """Coverage takes all of a list's records, so an unchanged publisher's is kept."""
         return self.change.is_whole or verdict.is_import or verdict.source in self.change.sources
 
     def kept_watches(self, kind: str) -> list[Watch]:
