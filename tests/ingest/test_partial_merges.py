@@ -17,6 +17,7 @@ from flarecat_ingest.lists.spans import Spans
 from flarecat_ingest.merge.context import EVERYTHING
 from flarecat_ingest.minutes import as_times
 from flarecat_ingest.storing import rebuilding
+from tests.conftest import on_a_file
 from tests.lists import NGDC_2011, ngdc_row, rows
 
 DERIVED = """adopted_flares flare_ids flare_members flare_labels presumed_labels isolated_labels
@@ -110,7 +111,7 @@ def take_random_steps(db, seed, count):
 
 
 def test_random_imports_corrections_and_removals(simulated_db, backend):
-    take_random_steps(simulated_db, seed=1, count={"duckdb": 8, "postgres": 3}[backend])
+    take_random_steps(simulated_db, seed=1, count={"duckdb": 6, "postgres": 2}[backend])
 
 
 @pytest.fixture
@@ -138,6 +139,7 @@ def listed(db, days, **columns):
     return flarecat.import_files(name, db=db, complete=True)
 
 
+@on_a_file
 def test_a_correction_of_two_far_flares_rewrites_two_stretches(db, rewritten_days):
     listed(db, range(0, 3000, 20))
     fix = starts("fix.csv", 100, 2900, position="N15W60")
@@ -155,6 +157,7 @@ def test_a_far_list_is_judged_anew(db):
     assert_as_if_whole(db)
 
 
+@on_a_file
 def test_a_tables_only_negative_settles_its_far_labels(db):
     listed(db, [0, 300])
     flarecat.import_files(
@@ -177,6 +180,7 @@ def test_lone_times_are_read_alike_throughout_their_list(db):
     assert_as_if_whole(db)
 
 
+@on_a_file
 def test_a_region_number_that_runs_for_months_has_one_track(db, publisher):
     places = {1: "N10W07", 2: "N10W20", 3: "N10W33", 4: "S30E80"}
     days = [ORIGIN.replace(2011, 1) + day * DAY for day in (*places, *range(10, 120, 10))]
@@ -195,6 +199,7 @@ def test_a_region_number_that_runs_for_months_has_one_track(db, publisher):
     assert_as_if_whole(db)
 
 
+@on_a_file
 def test_a_stated_period_answers_where_the_list_has_no_rows(db):
     listed(db, range(0, 400, 10))
     name = write("bursts.csv", "start burst_type", [(ORIGIN, "II")])

@@ -15,6 +15,7 @@ from flarecat_ingest.kinds import KIND_OF, KINDS, Kind
 from flarecat_ingest.lists.spans import Spans
 from flarecat_ingest.merge.context import EVERYTHING, Change
 from flarecat_ingest.minutes import minutes
+from flarecat_ingest.reading.caching import clear_caches
 from flarecat_ingest.storing.files import Outcome, ReadFile, row_checksum
 from flarecat_ingest.storing.flux import store_flux
 from flarecat_ingest.storing.reach import change_of_paths
@@ -125,6 +126,7 @@ def _placed(files: Sequence[ReadFile], free_records: bool) -> Iterator[_Placed]:
         yield from zip(parsed.records, repeat(file.file_id), parsed.lines, parsed.raws)
         if free_records and not file.rolling:  # Superseding finds a feed's window by its records.
             parsed.records, parsed.lines, parsed.raws = [], [], []
+            clear_caches()
 
 
 def _tables(placed: Iterator[_Placed]) -> dict[Kind, pa.Table]:
