@@ -17,7 +17,7 @@ from flarecat_analysis.models.replaying import plot_outlook as plot_outlook
 from flarecat_analysis.models.scoreboard import scoreboard as scoreboard
 from flarecat_analysis.models.stored import load_model as load_model
 from flarecat_analysis.models.stored import remove_model as remove_model
-from flarecat_analysis.models.stored_model import StoredModel as StoredModel
+from flarecat_analysis.models.trained import Trained as Trained
 from flarecat_analysis.report import figures as figures
 from flarecat_analysis.report import report as report
 from flarecat_analysis.study.results import remove_study as remove_study

@@ -13,7 +13,7 @@ from flarecat_analysis.models import issuing, replaying
 from flarecat_analysis.models.given_rows import forecast_rows
 from flarecat_analysis.models.method_model import Trust
 from flarecat_analysis.models.stored import load_model
-from flarecat_analysis.models.stored_model import StoredModel
+from flarecat_analysis.models.trained import Trained
 from flarecat_analysis.study.given_tables import TableLike
 from flarecat_catalog import store
 from flarecat_catalog.errors import UsageError
@@ -29,7 +29,7 @@ replay = reading_files(replaying.replay)
 def forecast(
     *,
     db: store.Database = None,
-    model: int | StoredModel | None = None,
+    model: int | Trained | None = None,
     target: str | None = None,
     since: Day = None,
     until: Day = None,
@@ -80,7 +80,7 @@ def forecast(
     if tables:
         if ingest:
             run.ingest(mirror)
-        trained = model if isinstance(model, StoredModel) else load_model(model, db=db, trust=trust)
+        trained = model if isinstance(model, Trained) else load_model(model, db=db, trust=trust)
         result = forecast_rows(trained, tables[0], db)
     else:
         result = issuing.summarised(run.ingest_and_forecast(mirror) if ingest else run.forecast())

@@ -77,8 +77,13 @@ _TYPES = {
     **dict.fromkeys(ARRIVALS, _TIME),
 }
 _COLUMNS = [*_TYPES, "solar_cycle", "satellite"]
-_LISTED = ["start_time", "peak_time", "end_time", "peak_flux_wm2", "longitude_deg", "active_region"]
-_LISTED += [
+_LISTED = [
+    "start_time",
+    "peak_time",
+    "end_time",
+    "peak_flux_wm2",
+    "longitude_deg",
+    "active_region",
     "in_population",
     "peak_known_at",
     "end_known_at",
@@ -124,9 +129,8 @@ def read_flares(session: Session, starts: Span | None = None) -> pd.DataFrame:
 
     What only a selective list says of a flare is there too, with no time when it was known.
     """
-    return _read(session, _COLUMNS, _FLARES, starts).sort_values(
-        ["start_time", "flare_id"], ignore_index=True
-    )
+    flares = _read(session, _COLUMNS, _FLARES, starts)
+    return flares.sort_values(["start_time", "flare_id"], ignore_index=True)
 
 
 def read_listed(session: Session, starts: Span, where: str) -> pd.DataFrame:

@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from flarecat_analysis.features.flare_values import as_known_at, read_listed
+from flarecat_analysis.features.stretches import Stretches, hours
 from flarecat_catalog.positions import ROTATION_DEG_PER_DAY
 from flarecat_catalog.store import Session
 
@@ -17,7 +18,7 @@ LARGE_LOG_FLUX = np.log10(LARGE_FLUX_WM2)
 
 _RECENT = pd.Timedelta(days=3)
 # So short a hole seldom hides a large flare, and the last pull is always a little while ago.
-_LONGEST_IGNORED_HOLE = pd.Timedelta(hours=12)
+_LONGEST_IGNORED_HOLE_H = 12
 _DISC_PASSAGE = pd.Timedelta(days=14)
 _LONGEST_FLARE = pd.Timedelta(days=2)
 # Other flares add no activity and place no region. The margin is for rounding.
@@ -29,8 +30,8 @@ _LARGE_OR_PLACED = f"""peak_flux_wm2 >= {0.99 * LARGE_FLUX_WM2}
 class History:
     flares: pd.DataFrame
     """As from `read_listed`."""
-    watched: pd.DataFrame
-    """The `start_time` and `end_time` of each stretch in which a list of flares was watching."""
+    watched: Stretches
+    """When a list of flares was watching."""
 
     @classmethod
     def before(cls, session: Session, starts: pd.Series) -> Self:
@@ -38,8 +39,7 @@ class History:
         first, last = (starts.min(), starts.max()) if starts.count() else [pd.Timestamp(0)] * 2
         span = first - _DISC_PASSAGE - _LONGEST_FLARE, last
         flares = read_listed(session, span, _LARGE_OR_PLACED)
-        watched = session.frame("select start_time, end_time from coverage where kind = 'flare'")
-        return cls(as_known_at(flares), watched)
+        return cls(as_known_at(flares), Stretches.read(session, "coverage where kind = 'flare'"))
 
     def activity(self, start: pd.Series, region: pd.Series) -> tuple[pd.Series, pd.Series]:
         """The summed peaks of recent large flares in units of M1: all, and those of `region`.
@@ -51,8 +51,7 @@ class History:
         large = _in_order(self.flares.assign(size=size)[size >= 1000], "size")
         whole_sun = _recent_size(large.assign(group=0.0), start, 0.0)
         own_region = _recent_size(large, start, region).mask(region.isna()).mask(whole_sun == 0, 0)
-        watched = self._seconds_watched_until(start) - self._seconds_watched_until(start - _RECENT)
-        is_known = watched >= (_RECENT - _LONGEST_IGNORED_HOLE).total_seconds()
+        is_known = self.watched.cover(hours(start - _RECENT), hours(start), _LONGEST_IGNORED_HOLE_H)
         return whole_sun.where(is_known) / 1000, own_region.where(is_known) / 1000
 
     def region_longitude(self, start: pd.Series, region: pd.Series) -> pd.Series:
@@ -62,18 +61,6 @@ class History:
         days = (start - last["over"]) / pd.Timedelta(days=1)
         carried = (last["longitude_deg"] + ROTATION_DEG_PER_DAY * days).clip(-90, 90)
         return carried.where(days <= _DISC_PASSAGE.days)
-
-    def _seconds_watched_until(self, time: pd.Series) -> np.ndarray:
-        if self.watched.empty:
-            return np.zeros(len(time))
-        stretches = self.watched.sort_values("start_time")
-        starts, ends = _seconds(stretches["start_time"]), _seconds(stretches["end_time"].cummax())
-        # Time that several lists watched counts once.
-        starts[1:] = np.maximum(starts[1:], ends[:-1])
-        total = (ends - starts).cumsum()
-        edges = np.column_stack([starts, ends]).ravel()
-        totals = np.column_stack([total - (ends - starts), total]).ravel()
-        return np.interp(_seconds(time), edges, totals)
 
 
 def _in_order(flares: pd.DataFrame, *columns: str) -> pd.DataFrame:
@@ -109,7 +96,3 @@ def last_before(earlier: pd.DataFrame, time: pd.Series, group: ArrayLike) -> np.
         allow_exact_matches=False,
     )["row"].fillna(-1)
     return found
-
-
-def _seconds(times: pd.Series) -> np.ndarray:
-    return (times.to_numpy("datetime64[us]") - np.datetime64(0, "s")) / np.timedelta64(1, "s")

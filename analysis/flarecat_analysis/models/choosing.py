@@ -1,34 +1,41 @@
-"""Which of the catalogue's flares a forecast covers, and their inputs as they stood at the time."""
+"""Which flares a forecast covers, and their inputs as they stood at the time."""
 
 import json
+import logging
+from collections.abc import Mapping
+from typing import Any
 
 import pandas as pd
 
 from flarecat_analysis.features.base import FeatureSet
-from flarecat_analysis.features.flare_values import AsOf, as_known_at, read_flares
+from flarecat_analysis.features.flare_values import AsOf, as_known_at, given_flares, read_flares
 from flarecat_analysis.features.registry import catalogue_columns, flare_inputs
-from flarecat_analysis.models.scope import within_scope
-from flarecat_analysis.models.stored_model import StoredModel
+from flarecat_analysis.features.temperature import MOST_DEVIATIONS
+from flarecat_analysis.models.scope import training_limits, within_scope
+from flarecat_analysis.models.trained import Trained
 from flarecat_analysis.study.given_tables import TableLike, frame_of
 from flarecat_catalog.errors import UsageError
 from flarecat_catalog.period import utc_now
 from flarecat_catalog.progress import log
+from flarecat_catalog.stages import STAGE_DEFINITIONS, stages_up_to
 from flarecat_catalog.store import Database, Session
 
 # The live feed's window, within which a flare's values are still being revised.
 RECENT = pd.Timedelta(days=7)
+# Only in the deepest minimum does the Sun go so long without a flare.
+_STALE = pd.Timedelta(days=30)
 
 
-def newest_start(session: Session) -> pd.Timestamp | None:
+def _newest_start(session: Session) -> pd.Timestamp | None:
     """A flare dated in the future is a misprint or a plan, and does not count."""
     query = "select max(start_time) from adopted_flares where start_time <= $1"
     return session.value(query + " and peak_flux_wm2 is not null", utc_now())
 
 
-def flares_due(session: Session, trained: StoredModel, target: str) -> pd.DataFrame:
+def flares_due(session: Session, trained: Trained, target: str) -> pd.DataFrame:
     """The catalogue's last seven days, and the flares since the training that have no forecast."""
     now = utc_now()
-    recent = (newest_start(session) or now) - RECENT
+    recent = (_newest_start(session) or now) - RECENT
     waiting = session.frame(
         "select flare_id, start_time from adopted_flares a "
         "where start_time > $3 and start_time < $4 and peak_flux_wm2 is not null and not exists ("
@@ -45,7 +52,7 @@ def flares_due(session: Session, trained: StoredModel, target: str) -> pd.DataFr
 
 
 def own_features(
-    session: Session, trained: StoredModel, extra: TableLike | None, db: Database
+    session: Session, trained: Trained, extra: TableLike | None, db: Database
 ) -> FeatureSet | None:
     """The columns of `--extra` that the model takes, each read as the kind that it knows."""
     own = [name for name in trained.model.features if name not in catalogue_columns()]
@@ -68,7 +75,7 @@ def own_features(
 
 def known_inputs(
     session: Session,
-    trained: StoredModel,
+    trained: Trained,
     flares: pd.DataFrame,
     as_of: AsOf,
     extra: FeatureSet | None,
@@ -97,3 +104,46 @@ def known_inputs(
         count = flares["flare_id"][left_out].nunique()
         log.info("Flares left out for lack of %s: %s.", names, f"{count:,}")
     return known[usable & complete], inputs[usable & complete]
+
+
+def say_if_stale(session: Session, is_trouble: bool) -> None:
+    """An empty forecast from lists that stopped long ago must not pass for a quiet Sun."""
+    newest, now = _newest_start(session), utc_now()
+    watched_until = session.value("select max(end_time) from coverage where kind = 'flare'")
+    if newest and now - max(newest, watched_until or newest) > _STALE:
+        log.log(
+            logging.WARNING if is_trouble else logging.INFO,
+            f"The catalogue's newest flare is of {newest:%Y-%m-%d}, {(now - newest).days:,} days "
+            "ago, so this says nothing of the Sun today. Run `flarecat ingest`.",
+        )
+
+
+def typed_inputs(
+    session: Session, trained: Trained, flare: Mapping[str, Any], extra: FeatureSet | None
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The flare, in the catalogue's columns, and its inputs."""
+    table, model, name = pd.DataFrame([flare]), trained.model, f"model {trained.model_id}"
+    flares = given_flares(table)
+    inputs = trained.given_inputs(session, table, extra).reindex(columns=model.features)
+    if lacking := [each for each in model.required if inputs[each].isna().any()]:
+        raise UsageError(f"{name} needs the flare's {', '.join(lacking)}")
+    for limit in training_limits(session, trained):
+        if limit.excludes(flares).any():
+            raise UsageError(f"{name} trained on no flare {limit}, so it cannot forecast this one")
+    heeded = stages_up_to(model.stages[-1])
+    for stage, definition in STAGE_DEFINITIONS.items():
+        answers = ["has_cme"] if stage == "cme" else list(definition.answers)
+        if stage not in heeded and flares[answers].notna().any(axis=None):
+            log.warning(
+                f"Model {trained.model_id} has no {stage} stage, so it ignores that evidence. "
+                "Run `flarecat ingest` and `flarecat train` for one that has."
+            )
+    if flares["tmax_mk"].count() and (cause := trained.why_tmax_is_unused(inputs)):
+        log.warning("This forecast makes no use of --tmax: %s.", cause)
+    elif (inputs.filter(["relative_temperature"]).abs() >= MOST_DEVIATIONS).any(axis=None):
+        log.warning(
+            "--tmax is %d or more standard deviations from the usual at this flux, and counts as "
+            "just that. Check that it is the flare's peak temperature in MK.",
+            MOST_DEVIATIONS,
+        )
+    return flares, inputs

@@ -25,7 +25,7 @@ from flarecat_analysis.models.method_model import MethodModel
 from flarecat_analysis.models.outlook_fitting import OutlookTraining
 from flarecat_analysis.models.outlook_steps import flares_bearing_on
 from flarecat_analysis.models.staged import FEWEST_EVENTS, OTHER_TARGETS, StagedModel
-from flarecat_analysis.models.stored_model import Thresholds
+from flarecat_analysis.models.trained import Thresholds
 from flarecat_analysis.study.experiment import one_thread
 from flarecat_analysis.study.given_tables import TableLike
 from flarecat_analysis.study.preparation import prepare

@@ -4,14 +4,14 @@ import pandas as pd
 
 from flarecat_analysis.features.flare_values import given_flares
 from flarecat_analysis.models.scope import within_scope
-from flarecat_analysis.models.stored_model import StoredModel
+from flarecat_analysis.models.trained import Trained
 from flarecat_analysis.study.given_tables import GivenTable, TableLike, frame_of
 from flarecat_catalog import store
 from flarecat_catalog.errors import UsageError
 from flarecat_catalog.progress import log
 
 
-def forecast_rows(trained: StoredModel, given: TableLike, db: store.Database) -> pd.DataFrame:
+def forecast_rows(trained: Trained, given: TableLike, db: store.Database) -> pd.DataFrame:
     """The model says what each column holds, so that no row's reading depends on the others."""
     table = frame_of(given, db, trained.model.numbers, trained.model.categories)
     probability, warning = trained.predictions(table)

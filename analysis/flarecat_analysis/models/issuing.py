@@ -1,6 +1,5 @@
 """Forecast flares with a stored model, and store what is new."""
 
-import logging
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
@@ -8,35 +7,28 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from flarecat_analysis.features.base import FeatureSet
 from flarecat_analysis.features.flare_values import (
     ERUPTION_VALUES,
     FLARE_VALUES,
     Span,
     as_received,
-    given_flares,
     read_flares,
 )
-from flarecat_analysis.features.temperature import MOST_DEVIATIONS
 from flarecat_analysis.models import choosing
 from flarecat_analysis.models.method_model import Trust
 from flarecat_analysis.models.predictions import is_revision, predict_flares, unissued_forecasts
-from flarecat_analysis.models.scope import training_limits
 from flarecat_analysis.models.stored import flare_model, stored_id
-from flarecat_analysis.models.stored_model import StoredModel
+from flarecat_analysis.models.trained import Trained
 from flarecat_analysis.study.given_tables import TableLike, is_query
 from flarecat_catalog import store
 from flarecat_catalog.errors import UsageError
 from flarecat_catalog.period import utc_now
 from flarecat_catalog.progress import log
-from flarecat_catalog.stages import STAGE_DEFINITIONS, stages_up_to
 
 _TYPES = FLARE_VALUES | ERUPTION_VALUES
 _TYPES |= {"flare_id": "Int64", "missing_inputs": "str", "moved_by": "str"}
 _TYPES |= {"tmax_mk": "float64", "tmax_kind": "str", "relative_temperature": "float64"}
 _TYPES |= {"outcome": "boolean", "caused_spe": "boolean", "target": "str", "stage": "str"}
-# Only in the deepest minimum does the Sun go so long without a flare.
-_STALE = pd.Timedelta(days=30)
 # A nightly job counts as running all the time.
 _LONGEST_PAUSE = timedelta(days=2)
 
@@ -46,7 +38,7 @@ class Request:
     """The options of `flarecat.forecast` that say what to forecast, and with which model."""
 
     db: store.Database
-    model: int | StoredModel | None
+    model: int | Trained | None
     target: str | None
     span: Span | None
     as_of: datetime | None
@@ -63,7 +55,7 @@ class Request:
 class Made(NamedTuple):
     """A model's forecasts: as computed, or as their rows of the view `forecasts`."""
 
-    trained: StoredModel
+    trained: Trained
     target: str
     rows: pd.DataFrame
 
@@ -85,7 +77,7 @@ def forecast(request: Request) -> Made:
 
 
 def forecast_within(
-    session: store.Session, request: Request, trained: StoredModel, target: str
+    session: store.Session, request: Request, trained: Trained, target: str
 ) -> Made:
     """The same in a writer's session, which has flares that no reader can see yet."""
     if is_query(request.extra):
@@ -93,14 +85,14 @@ def forecast_within(
     return _store(session, request, *_predict(session, request, trained, target))
 
 
-def chosen_model(session: store.Session, request: Request) -> tuple[StoredModel, str]:
+def chosen_model(session: store.Session, request: Request) -> tuple[Trained, str]:
     return flare_model(
         session, request.db, request.model, request.target, request.as_of, request.trust
     )
 
 
 def _predict(
-    session: store.Session, request: Request, trained: StoredModel, target: str
+    session: store.Session, request: Request, trained: Trained, target: str
 ) -> tuple[Made, pd.DataFrame]:
     """The forecasts, and those among them that are not stored yet."""
     span, moment = request.span, request.as_of
@@ -109,7 +101,7 @@ def _predict(
         span = first, min(stop, moment)
     own = choosing.own_features(session, trained, request.extra, request.db)
     if request.flare is not None:
-        flares, inputs = _typed(session, trained, request.flare, own)
+        flares, inputs = choosing.typed_inputs(session, trained, request.flare, own)
     else:
         if span:
             flares = read_flares(session, span)
@@ -121,7 +113,7 @@ def _predict(
     new = made.rows if moment else _changed(session, made)
     if request.flare is None and (made.rows.empty or not span):
         has_news = (new["start_time"] > (trained.last_time or datetime.min)).any()
-        _say_if_stale(session, is_trouble=not has_news)
+        choosing.say_if_stale(session, is_trouble=not has_news)
     return made, new
 
 
@@ -169,49 +161,6 @@ def past_moment(as_of: datetime | str) -> datetime:
     if moment > utc_now():
         raise UsageError(f"--as-of {moment:%Y-%m-%dT%H:%M} has not come yet; times are in UTC")
     return moment
-
-
-def _say_if_stale(session: store.Session, is_trouble: bool) -> None:
-    """An empty forecast from lists that stopped long ago must not pass for a quiet Sun."""
-    newest, now = choosing.newest_start(session), utc_now()
-    watched_until = session.value("select max(end_time) from coverage where kind = 'flare'")
-    if newest and now - max(newest, watched_until or newest) > _STALE:
-        log.log(
-            logging.WARNING if is_trouble else logging.INFO,
-            f"The catalogue's newest flare is of {newest:%Y-%m-%d}, {(now - newest).days:,} days "
-            "ago, so this says nothing of the Sun today. Run `flarecat ingest`.",
-        )
-
-
-def _typed(
-    session: store.Session, trained: StoredModel, flare: Mapping[str, Any], extra: FeatureSet | None
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The flare, in the catalogue's columns, and its inputs."""
-    table, model, name = pd.DataFrame([flare]), trained.model, f"model {trained.model_id}"
-    flares = given_flares(table)
-    inputs = trained.given_inputs(session, table, extra).reindex(columns=model.features)
-    if lacking := [each for each in model.required if inputs[each].isna().any()]:
-        raise UsageError(f"{name} needs the flare's {', '.join(lacking)}")
-    for limit in training_limits(session, trained):
-        if limit.excludes(flares).any():
-            raise UsageError(f"{name} trained on no flare {limit}, so it cannot forecast this one")
-    heeded = stages_up_to(model.stages[-1])
-    for stage, definition in STAGE_DEFINITIONS.items():
-        answers = ["has_cme"] if stage == "cme" else list(definition.answers)
-        if stage not in heeded and flares[answers].notna().any(axis=None):
-            log.warning(
-                f"Model {trained.model_id} has no {stage} stage, so it ignores that evidence. "
-                "Run `flarecat ingest` and `flarecat train` for one that has."
-            )
-    if flares["tmax_mk"].count() and (cause := trained.why_tmax_is_unused(inputs)):
-        log.warning("This forecast makes no use of --tmax: %s.", cause)
-    elif (inputs.filter(["relative_temperature"]).abs() >= MOST_DEVIATIONS).any(axis=None):
-        log.warning(
-            "--tmax is %d or more standard deviations from the usual at this flux, and counts as "
-            "just that. Check that it is the flare's peak temperature in MK.",
-            MOST_DEVIATIONS,
-        )
-    return flares, inputs
 
 
 def _changed(session: store.Session, forecasts: Made) -> pd.DataFrame:

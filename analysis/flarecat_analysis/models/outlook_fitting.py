@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from flarecat_analysis.evaluation.splits import SOLAR_ROTATION
+from flarecat_analysis.features.stretches import Stretches, hours
 from flarecat_analysis.models.outlook_steps import read_steps, with_forecasts
 from flarecat_analysis.models.staged import OTHER_TARGETS, StagedModel
 from flarecat_analysis.outlook.model import FEWEST_EVENTS, OutlookModel, TooFewEvents
 from flarecat_analysis.outlook.observed import DAILY_LEAD_H, WINDOW_H, Events, Observed
-from flarecat_analysis.outlook.stretches import Stretches, hours
 from flarecat_analysis.outlook.terms import Delay, outlook_terms
 from flarecat_catalog.progress import log
 from flarecat_catalog.stages import Stage

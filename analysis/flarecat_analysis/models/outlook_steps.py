@@ -8,9 +8,9 @@ import pandas as pd
 from flarecat_analysis.features.flare_values import in_parts, read_flares
 from flarecat_analysis.features.history import LARGE_FLUX_WM2
 from flarecat_analysis.features.registry import arrivals, at_times, flare_inputs
+from flarecat_analysis.features.stretches import hours
 from flarecat_analysis.models.evidence import eruption_size
 from flarecat_analysis.models.staged import StagedModel
-from flarecat_analysis.outlook.stretches import hours
 from flarecat_analysis.outlook.terms import MEMORY_H
 from flarecat_catalog.scale import CLASS_FLOORS_WM2
 from flarecat_catalog.store import Session

@@ -7,16 +7,16 @@ import numpy as np
 import pandas as pd
 
 from flarecat_analysis.features.flare_values import as_received
+from flarecat_analysis.features.stretches import Stretches, hours
 from flarecat_analysis.models.explanation import factors_text
 from flarecat_analysis.models.issuing import past_moment
 from flarecat_analysis.models.outlook_steps import flares_bearing_on, read_steps, with_forecasts
 from flarecat_analysis.models.predictions import names_where
 from flarecat_analysis.models.staged import OTHER_TARGETS, StagedModel
 from flarecat_analysis.models.stored import flare_model, stored_id
-from flarecat_analysis.models.stored_model import StoredModel
+from flarecat_analysis.models.trained import Trained
 from flarecat_analysis.outlook.model import FEWEST_EVENTS
 from flarecat_analysis.outlook.observed import DAILY_LEAD_H, WINDOW_H, Observed
-from flarecat_analysis.outlook.stretches import Stretches, hours
 from flarecat_analysis.outlook.terms import outlook_terms
 from flarecat_catalog import store
 from flarecat_catalog.errors import FlarecatError, UsageError
@@ -38,7 +38,7 @@ _UNWATCHED = {
 def outlook(
     *,
     db: store.Database = None,
-    model: int | StoredModel | None = None,
+    model: int | Trained | None = None,
     as_of: datetime | str | None = None,
     since: Day = None,
     until: Day = None,
@@ -73,9 +73,9 @@ def outlook(
 def outlook_model(
     session: store.Session,
     db: store.Database,
-    model: int | StoredModel | None,
+    model: int | Trained | None,
     as_of: datetime | None,
-) -> StoredModel:
+) -> Trained:
     trained, _ = flare_model(session, db, model, None, as_of, trust=())
     if not trained.outlook:
         raise FlarecatError(
@@ -86,7 +86,7 @@ def outlook_model(
 
 
 def outlooks_at(
-    session: store.Session, trained: StoredModel, times: Any, lead_h: int = 0, *, live: bool = False
+    session: store.Session, trained: Trained, times: Any, lead_h: int = 0, *, live: bool = False
 ) -> pd.DataFrame:
     """A row for each distinct time, in order, from what was known then. Nothing is stored.
 
@@ -125,7 +125,7 @@ def outlooks_at(
     return pd.DataFrame(columns).astype({"driven_by": "str", "missing_inputs": "str"})
 
 
-def due_outlooks(session: store.Session, trained: StoredModel, now: datetime) -> pd.DataFrame:
+def due_outlooks(session: store.Session, trained: Trained, now: datetime) -> pd.DataFrame:
     """What a scheduled job should store: the next 24 hours if that is news, and a new day's row."""
     made = outlooks_at(session, trained, [now], live=True)
     due = made[_is_news(session, trained, made)]
@@ -136,7 +136,7 @@ def due_outlooks(session: store.Session, trained: StoredModel, now: datetime) ->
     return pd.concat([_of_days(session, trained, pd.DatetimeIndex([day])), due], ignore_index=True)
 
 
-def keep_current(session: store.Session, trained: StoredModel, now: datetime) -> pd.DataFrame:
+def keep_current(session: store.Session, trained: Trained, now: datetime) -> pd.DataFrame:
     """Store the outlooks that are due, on a writing session, and return them."""
     due = due_outlooks(session, trained, now)
     _store(session, due, now)
@@ -157,12 +157,12 @@ def _days(session: store.Session, since: Day, until: Day) -> pd.DatetimeIndex:
     return days
 
 
-def _of_days(session: store.Session, trained: StoredModel, days: pd.DatetimeIndex) -> pd.DataFrame:
+def _of_days(session: store.Session, trained: Trained, days: pd.DatetimeIndex) -> pd.DataFrame:
     made = outlooks_at(session, trained, days - _DAILY_LEAD, DAILY_LEAD_H)
     return made.assign(day=made["window_start"])
 
 
-def _is_news(session: store.Session, trained: StoredModel, made: pd.DataFrame) -> pd.Series:
+def _is_news(session: store.Session, trained: Trained, made: pd.DataFrame) -> pd.Series:
     """Row for row, whether it differs from the last stored for its day, or for no day."""
     is_daily = made["day"].notna().all()
     stored = session.frame(
@@ -205,7 +205,7 @@ def _driven_by(terms: pd.DataFrame, factors: pd.DataFrame, steps: pd.DataFrame) 
     return [text or None for text in texts]
 
 
-def _say_what_to_heed(trained: StoredModel, made: pd.DataFrame) -> None:
+def _say_what_to_heed(trained: Trained, made: pd.DataFrame) -> None:
     for name, message in _UNWATCHED.items():
         if count := made["missing_inputs"].str.contains(name).sum():
             remedy = "Run `flarecat ingest`." if len(made) == 1 else f"Days affected: {count:,}."

@@ -12,8 +12,9 @@ from flarecat_analysis.features.temperature import latest_tmax
 from flarecat_analysis.models.evidence import has_evidence
 from flarecat_analysis.models.explanation import moved_by
 from flarecat_analysis.models.method_model import MethodModel
+from flarecat_analysis.models.scope import TRAINING_FLARES
 from flarecat_analysis.models.staged import OTHER_TARGETS, StagedModel
-from flarecat_analysis.models.stored_model import StoredModel
+from flarecat_analysis.models.trained import Trained
 from flarecat_catalog.stages import STAGES
 from flarecat_catalog.store import Session
 
@@ -30,7 +31,7 @@ OPTIONAL = {
 
 
 def predict_flares(
-    trained: StoredModel, target: str, flares: pd.DataFrame, inputs: pd.DataFrame
+    trained: Trained, target: str, flares: pd.DataFrame, inputs: pd.DataFrame
 ) -> pd.DataFrame:
     """A row for each flare."""
     if isinstance(trained.model, StagedModel):
@@ -58,16 +59,13 @@ def is_revision(made: pd.DataFrame, before: pd.DataFrame) -> np.ndarray:
 
 def unissued_forecasts(
     session: Session,
-    trained: StoredModel,
+    trained: Trained,
     target: str,
     made: pd.DataFrame,
     as_of: datetime | np.ndarray,
 ) -> pd.DataFrame:
     """Forecasts made as of past times, with the columns of `forecasts` that apply to them."""
-    trained_on = session.frame(
-        "select current_id from model_flares join flare_ids using (flare_id) where model_id = $1",
-        trained.model_id,
-    )["current_id"]
+    trained_on = session.frame(TRAINING_FLARES, trained.model_id)["current_id"]
     limits = trained.limits(target, made["stage"].to_numpy())
     shown = made.drop(columns=[f"{stage}_warning" for stage in STAGES]).assign(
         model_id=trained.model_id,
@@ -83,7 +81,7 @@ def unissued_forecasts(
 
 
 def _of_forecaster(
-    trained: StoredModel, model: StagedModel, target: str, inputs: pd.DataFrame
+    trained: Trained, model: StagedModel, target: str, inputs: pd.DataFrame
 ) -> dict[str, Any]:
     stage, by_target = model.stage_of(inputs), model.probabilities(inputs)
     probability = by_target[target][model.stages[-1]]

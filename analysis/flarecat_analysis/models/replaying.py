@@ -13,7 +13,7 @@ from flarecat_analysis.models.method_model import Trust
 from flarecat_analysis.models.outlooks import outlook_model, outlooks_at
 from flarecat_analysis.models.predictions import is_revision, predict_flares, unissued_forecasts
 from flarecat_analysis.models.stored import flare_model
-from flarecat_analysis.models.stored_model import StoredModel
+from flarecat_analysis.models.trained import Trained
 from flarecat_analysis.study.given_tables import TableLike, origin_of
 from flarecat_catalog import store
 from flarecat_catalog.errors import FlarecatError
@@ -33,7 +33,7 @@ def replay(
     *,
     output: FilePath | None = None,
     db: store.Database = None,
-    model: int | StoredModel | None = None,
+    model: int | Trained | None = None,
     target: str | None = None,
     extra: TableLike | None = None,
     trust: Trust = (),
@@ -64,7 +64,7 @@ def plot_outlook(
     output: FilePath,
     *,
     db: store.Database = None,
-    model: int | StoredModel | None = None,
+    model: int | Trained | None = None,
     as_of: datetime | str | None = None,
 ) -> None:
     """Draw the week until now, or until `as_of`, as `replay` does. Nothing is stored."""
@@ -81,7 +81,7 @@ def plot_outlook(
 
 def _revisions(
     session: store.Session,
-    trained: StoredModel,
+    trained: Trained,
     target: str,
     flares: pd.DataFrame,
     until: datetime,
@@ -104,7 +104,7 @@ def _revisions(
 def _draw(
     output: FilePath,
     session: store.Session,
-    trained: StoredModel,
+    trained: Trained,
     target: str,
     span: Span,
     flares: pd.DataFrame,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from flarecat_analysis.models.method_model import MethodModel
-from flarecat_analysis.models.stored_model import StoredModel
+from flarecat_analysis.models.trained import Trained
 from flarecat_catalog.progress import log
 from flarecat_catalog.scale import CLASS_FLOORS_WM2, goes_class
 from flarecat_catalog.store import Session
@@ -20,7 +20,8 @@ _COLUMNS = (*_OF_THE_FLARE, *_YES_OR_NO, "cme_speed_kms", "cme_width_deg")
 _MOST_BY_CHANCE = 10
 _LARGEST_SHARE_BY_CHANCE = 0.01
 _FLARES_NAMED = 3
-_TRAINED = "select current_id from model_flares join flare_ids using (flare_id) where model_id = $1"
+TRAINING_FLARES = """
+    select current_id from model_flares join flare_ids using (flare_id) where model_id = $1"""
 
 
 class Limit(NamedTuple):
@@ -41,7 +42,7 @@ class Limit(NamedTuple):
         return f"with {self.column} {side} {self.value:g}"
 
 
-def within_scope(session: Session, trained: StoredModel, flares: pd.DataFrame) -> pd.Series:
+def within_scope(session: Session, trained: Trained, flares: pd.DataFrame) -> pd.Series:
     """Row for row, whether the model may forecast the flare. It says which it passes over."""
     within = pd.Series(True, flares.index)
     for limit in training_limits(session, trained):
@@ -65,10 +66,11 @@ def within_scope(session: Session, trained: StoredModel, flares: pd.DataFrame) -
     return within
 
 
-def training_limits(session: Session, trained: StoredModel) -> list[Limit]:
+def training_limits(session: Session, trained: Trained) -> list[Limit]:
     """Where its training flares end, though the Sun's do not."""
     smallest, largest = session.rows(
-        f"select min({_FLUX}), max({_FLUX}) from adopted_flares where flare_id in ({_TRAINED})",
+        f"select min({_FLUX}), max({_FLUX}) from adopted_flares "
+        f"where flare_id in ({TRAINING_FLARES})",
         trained.model_id,
     )[0]
     if smallest is None:  # Its rows were a table's, and name no flare.
@@ -87,12 +89,12 @@ def training_limits(session: Session, trained: StoredModel) -> list[Limit]:
     return list(limits.values())
 
 
-def _chosen_limits(session: Session, trained: StoredModel) -> list[Limit]:
+def _chosen_limits(session: Session, trained: Trained) -> list[Limit]:
     """The ends of the training flares' ranges, beyond which many of their time were left out."""
     assert trained.target
     flares = session.frame(
         f"select current_id is not null as trained_on, {', '.join(_COLUMNS)} from flares "
-        f"left join ({_TRAINED} group by 1) trained on current_id = flare_id "
+        f"left join ({TRAINING_FLARES} group by 1) trained on current_id = flare_id "
         f"where in_population and {find_target(trained.target).column} is not null "
         "and start_time between $2 and $3",
         trained.model_id,

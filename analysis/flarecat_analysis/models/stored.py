@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from flarecat_analysis.models.method_model import MethodModel, Trust
 from flarecat_analysis.models.staged import StagedModel
-from flarecat_analysis.models.stored_model import StoredModel, Thresholds
+from flarecat_analysis.models.trained import Thresholds, Trained
 from flarecat_analysis.outlook.model import OutlookModel
 from flarecat_catalog import store
 from flarecat_catalog.errors import FlarecatError, UsageError
@@ -36,7 +36,7 @@ _MODEL_TABLES = (
 
 def load_model(
     model_id: int | None = None, *, db: store.Database = None, trust: Trust = ()
-) -> StoredModel:
+) -> Trained:
     """A stored model, fitted; by default, the newest. Loading runs no code from the catalogue.
 
     A model that holds classes or functions from outside flarecat, scikit-learn and
@@ -57,11 +57,11 @@ def remove_model(model_id: int, *, db: store.Database = None) -> None:
 
 def read_model(
     session: store.Session, model_id: int | None, db: store.Database, trust: Trust = ()
-) -> StoredModel:
+) -> Trained:
     model_id = stored_id(session, model_id)
     names = [
         each.name
-        for each in fields(StoredModel)
+        for each in fields(Trained)
         if each.name not in ("model", "outlook", "thresholds", "db")
     ]
     [(version, parameters, *values)] = session.rows(
@@ -87,7 +87,7 @@ def read_model(
         model_id,
     )
     thresholds.sort(key=lambda row: STAGES.index(row[1]))
-    return StoredModel(
+    return Trained(
         **dict(zip(names, values, strict=True)),
         model=model,
         outlook=outlook,
@@ -99,14 +99,14 @@ def read_model(
 def flare_model(
     session: store.Session,
     db: store.Database,
-    model: int | StoredModel | None,
+    model: int | Trained | None,
     target: str | None,
     as_of: datetime | None,
     trust: Trust,
-) -> tuple[StoredModel, str]:
+) -> tuple[Trained, str]:
     """The model that is to forecast flares, and its target."""
     target = target and find_target(target).name
-    if isinstance(model, StoredModel):
+    if isinstance(model, Trained):
         fingerprint = "select row_fingerprint from models where model_id = $1"
         if session.value(fingerprint, model.model_id) != model.row_fingerprint:
             raise UsageError(f"model {model.model_id} was removed, or belongs to another catalogue")

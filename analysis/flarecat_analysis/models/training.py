@@ -14,7 +14,7 @@ from flarecat_analysis.methods.naming import Method, resolve_methods
 from flarecat_analysis.models.estimator import Forecaster
 from flarecat_analysis.models.fitting import ModelToStore, fit_forecaster, fit_other_method
 from flarecat_analysis.models.stored import FORMAT_VERSION, default_model, read_model
-from flarecat_analysis.models.stored_model import StoredModel, Thresholds
+from flarecat_analysis.models.trained import Thresholds, Trained
 from flarecat_analysis.study.given_tables import TableLike, origin_of
 from flarecat_analysis.study.specification import Specification, package_versions
 from flarecat_catalog import store
@@ -46,7 +46,7 @@ def train(
     group: str | None = None,
     calibrate: bool = True,
     seed: int = 0,
-) -> StoredModel:
+) -> Trained:
     """Fit a model, store it, and return it as `load_model` would.
 
     `method` is a method's name or a scikit-learn estimator. By default it is the forecaster, or
@@ -91,7 +91,7 @@ def train(
             f"It needs {trained.needs}, so a plain `forecast` passes it over. "
             f"Name it with --model {trained.model_id}."
         )
-    else:
+    elif not isinstance(chosen.estimator, Forecaster):
         with store.reading(db) as session:
             if (default := default_model(session, trained.target)) != trained.model_id:
                 log.info(
@@ -108,7 +108,7 @@ def _one_method(method: Any) -> Method:
     return chosen
 
 
-def _store(db: store.Database, method: Method, fitted: ModelToStore) -> StoredModel:
+def _store(db: store.Database, method: Method, fitted: ModelToStore) -> Trained:
     spec, rows = fitted.specification, fitted.rows
     target = None if spec.of_users_rows else spec.target or SPE.name
     first_stage = next(iter(fitted.thresholds.values()))

@@ -51,12 +51,15 @@ class Regression:
         slopes_by_name = dict(zip(names, slopes, strict=True))
         return cls(intercept, slopes_by_name, dict(zip(names, means.tolist(), strict=True)))
 
-    def log_factors(self, terms: pd.DataFrame) -> pd.DataFrame:
-        return (terms[list(self.slopes)] - pd.Series(self.means)) * pd.Series(self.slopes)
+    def log_factors(self, terms: pd.DataFrame) -> dict[str, np.ndarray]:
+        return {
+            name: (terms[name].to_numpy(float) - self.means[name]) * slope
+            for name, slope in self.slopes.items()
+        }
 
     def probability(self, terms: pd.DataFrame) -> np.ndarray:
         """NaN where a term is."""
-        return _logistic(self.intercept + self.log_factors(terms).to_numpy(float).sum(axis=1))
+        return _logistic(self.intercept + np.sum([*self.log_factors(terms).values()], axis=0))
 
 
 @dataclass(frozen=True)
@@ -148,13 +151,15 @@ def _wider_target(name: str) -> str:
 def _by_first_usable(
     regressions: list[Regression], terms: pd.DataFrame
 ) -> tuple[np.ndarray, pd.DataFrame]:
-    probability, parts = np.full(len(terms), np.nan), []
+    """Each row's probability, and the log factors of the terms that its regression has."""
+    probability = np.full(len(terms), np.nan)
+    log_factors: dict[str, np.ndarray] = {}
     for regression in regressions:
-        own = regression.probability(terms)
-        rows = np.isnan(probability) & ~np.isnan(own)
+        rows = np.isnan(probability) & ~np.isnan(own := regression.probability(terms))
         probability[rows] = own[rows]
-        parts.append(regression.log_factors(terms[rows]))
-    return probability, pd.concat(parts).reindex(terms.index)
+        for name, values in regression.log_factors(terms).items():
+            log_factors[name] = np.where(rows, values, log_factors.get(name, np.nan))
+    return probability, pd.DataFrame(log_factors, terms.index)
 
 
 def _logistic(log_odds: np.ndarray) -> np.ndarray:

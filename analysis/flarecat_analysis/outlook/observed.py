@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from flarecat_analysis.outlook.stretches import Stretches, hours
+from flarecat_analysis.features.stretches import Stretches, hours
 from flarecat_catalog.store import Session
 from flarecat_catalog.targets import SPE, Target
 

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from flarecat_analysis.features.flare_values import given_flares
 from flarecat_analysis.features.forecaster import forecaster_inputs
 from flarecat_analysis.features.history import History
+from flarecat_analysis.features.stretches import Stretches
 
 EPOCH = pd.Timestamp("2012-03-01")
 
@@ -28,7 +29,7 @@ def inputs_of(*flares, watched=((-1e6, 1e6),)):
     frame = given_flares(pd.DataFrame(flares))
     times = [[EPOCH + pd.Timedelta(hours=hour) for hour in stretch] for stretch in watched]
     stretches = pd.DataFrame(times, columns=["start_time", "end_time"])
-    return forecaster_inputs(frame, History(frame, stretches))
+    return forecaster_inputs(frame, History(frame, Stretches.of(stretches)))
 
 
 def test_a_flares_own_values_are_logarithms():

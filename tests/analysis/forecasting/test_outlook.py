@@ -12,11 +12,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import flarecat
+from flarecat_analysis.features.stretches import Stretches, hours
 from flarecat_analysis.models import outlook_fitting, outlooks
 from flarecat_analysis.models.staged import StagedModel
 from flarecat_analysis.outlook.model import OutlookModel
 from flarecat_analysis.outlook.observed import Observed
-from flarecat_analysis.outlook.stretches import Stretches, hours
 from flarecat_analysis.outlook.terms import Delay
 from flarecat_catalog import period, store
 from flarecat_ingest.sources import swpc_live

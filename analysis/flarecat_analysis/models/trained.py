@@ -32,7 +32,7 @@ class Thresholds(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False)
-class StoredModel:
+class Trained:
     """A row of `models`, which describes the fields, with the fitted model that it holds."""
 
     model_id: int

@@ -1,4 +1,4 @@
-"""Stretches of time. Throughout the outlook, a time is a number of hours since 1970."""
+"""Stretches of time. Here and in the outlook, a time is a number of hours since 1970."""
 
 from dataclasses import dataclass
 from typing import Any, Self
