@@ -51,38 +51,16 @@ def results(
     _warn(found)
 
 
-def print_study(study: Study) -> None:
+def print_study(study: Study, *, brief: bool = False) -> None:
     """The tables on stdout, and what they rest on and mean on stderr."""
-    from flarecat_analysis.study.answers import answers
-    from flarecat_analysis.study.tables import further_tables
+    from flarecat_analysis.study.answers import answers, verdicts
+    from flarecat_analysis.study.tables import terminal_tables
 
-    log.info("%s\n%s", study.command, study.describe_population())
-    for metric in ("tss", "hss"):
-        if len(study.ranking(metric)) > 1 and not study.bars_winner:
-            log.info("%s", _verdict(study, metric))
-    print(f"{study.title()}, with 95% intervals\n{study.table()}", end="")
-    for heading, text in further_tables(study).items():
-        print(f"\n{heading}\n{text}", end="")
+    log.info("%s", "\n".join([study.command, study.describe_population(), *verdicts(study)]))
+    print(terminal_tables(study, study.title(), brief=brief), end="")
     for answer in answers(study):
         print(f"\n{answer}")
     _warn(study)
-
-
-def _verdict(study: Study, metric: str) -> str:
-    ties = study.ties(metric)
-    row_of = {name: " = ".join(names) for names in study.alike.values() for name in names}
-    leader, *rivals = dict.fromkeys(row_of[name] for name in ties)
-    scores = study.leaderboard.set_index("method").loc[ties[0]]
-    score, low, high = (f"{scores[metric + end]:z.2f}" for end in ("", "_low", "_high"))
-    among = " without later inputs" if study.later else ""
-    verdict = f"Best {metric.upper()}{among}: {leader}, {score} [{low}, {high}]"
-    if rivals:
-        verdict += f", not told apart from {', '.join(rivals)}"
-    elif len(ties) < len(study.ranking(metric)):
-        verdict += ", ahead of the rest"
-    if (early := study.early_events.get(ties[0], 0)) > study.early_events.min():
-        verdict += f". Its inputs come late: {early} events had begun by then"
-    return f"{verdict}."
 
 
 def _warn(study: Study) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,6 +11,7 @@ from typer import Argument, Option
 from flarecat.commands.ingest import exit_on_failures
 from flarecat.commands.results import print_study
 from flarecat.options import Cache, Db, Jobs, Mirror, Output
+from flarecat_catalog.errors import hide_passwords
 from flarecat_catalog.progress import log
 
 if TYPE_CHECKING:
@@ -32,9 +34,11 @@ def demo(
 
     Example: flarecat demo
     """
-    from flarecat.workflows import demo
+    from flarecat.workflows import DEMO_FILE, demo
 
-    _print_run(demo(db=db, output=output, repeats=repeats))
+    db = db or DEMO_FILE
+    _print_run(demo(db=db, output=output, repeats=repeats), db)
+    log.info("A forecast: flarecat forecast --class X2 --position N10W60%s", _db_option(db))
     log.info("All of this is simulated. For real data: flarecat run")
 
 
@@ -72,10 +76,15 @@ def run(
         jobs=jobs,
         derive=not no_derive,
     )
-    _print_run(done)
+    _print_run(done, db)
     exit_on_failures(done.failed)
 
 
-def _print_run(done: Run) -> None:
-    print_study(done.study)
-    log.info("Report: %s", done.report)
+def _print_run(done: Run, db: str | None) -> None:
+    print_study(done.study, brief=True)
+    log.info("\nReport: %s", done.report)
+    log.info("Every method and table: flarecat results %d%s", done.study.study_id, _db_option(db))
+
+
+def _db_option(db: str | None) -> str:
+    return f" --db {shlex.quote(hide_passwords(db))}" if db else ""

@@ -29,7 +29,7 @@ from tests.conftest import unavailable
 ON_ANY_TABLE = [
     name
     for name, learner in LEARNERS.items()
-    if not (learner.inputs or learner.on_peak_flux or name == "climatology")
+    if not (learner.reads_own_inputs or learner.on_peak_flux or name == "climatology")
 ]
 
 

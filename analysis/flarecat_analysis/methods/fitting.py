@@ -46,7 +46,7 @@ def fit_method(
     model = TableClassifier(
         seeded(method.complete_estimator(), seed),
         encoder=_encoder_for(method) if encode else None,
-        needs_names=method.learner.needs_names or bool(method.learner.inputs),
+        needs_names=method.learner.needs_names or method.learner.reads_own_inputs,
     )
     return model.fit(inputs, np.asarray(label).astype(int), groups, times)
 
@@ -129,7 +129,7 @@ class TableClassifier(BinaryClassifier):
 
 def _encoder_for(method: Method) -> TableEncoder | None:
     """A user's estimator keeps the gaps or the categories if it has a way of its own with them."""
-    if method.learner.inputs:
+    if method.learner.reads_own_inputs:
         return None
     if method.learner is not USERS_OWN:
         return TableEncoder()

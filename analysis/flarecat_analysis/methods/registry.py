@@ -34,7 +34,7 @@ class Learner:
     """It gets the features log-transformed and standardised."""
     on_peak_flux: bool = False
     """It gets one column, the peak flux, whatever the features are."""
-    inputs: bool = False
+    reads_own_inputs: bool = False
     """It gets the flares' columns that its `feature_sets` names, gaps and all, instead."""
     needs_names: bool = False
     """It gets the features as a DataFrame. An array, the default, is quicker to check."""
@@ -116,7 +116,7 @@ LEARNERS = {
             "flarecat_analysis.models.estimator:Forecaster",
             f"the flare forecaster, warning for the best {goal.upper()}",
             {"goal": goal},
-            inputs=True,
+            reads_own_inputs=True,
             calibrated=True,
         )
         for name, goal in {"forecaster": "hss", "forecaster-sensitive": "tss"}.items()

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from flarecat_analysis.report.reported import ReportedStudy
+from flarecat_analysis.study.answers import listed
 from flarecat_analysis.study.cells import MARKED
 from flarecat_analysis.study.standings import CLIMATOLOGY
 from flarecat_analysis.study.tables import numbers
@@ -15,7 +16,6 @@ METRIC_NAMES = {
     "average_precision": "average precision",
     "brier_skill": "Brier skill",
 }
-MOST_NAMED = 4
 NOTHING_BETTER = "It only forecasts the base rate, so no ranked method shows skill by this score."
 
 
@@ -51,7 +51,7 @@ def feature_findings(reported: ReportedStudy) -> list[str]:
         better = [name for name, gap in gaps.items() if gap > 0]
         worse = [name for name, gap in gaps.items() if gap < 0]
         verdicts = [
-            f"{word} in {_listed(names)}"
+            f"{word} in {listed(names)}"
             for word, names in [("better", better), ("worse", worse)]
             if names
         ]
@@ -85,7 +85,7 @@ def _finding(reported: ReportedStudy, metric: str, ties: list[str]) -> Finding:
     elif len(leaders) == 1:
         lead = f"{leaders[0]} has the highest {name}"
     else:
-        lead = f"{leaders[0]} shares the highest {name} with {_listed(leaders[1:])}"
+        lead = f"{leaders[0]} shares the highest {name} with {listed(leaders[1:])}"
     low, high = best[f"{metric}_low"], best[f"{metric}_high"]
     is_climatology = reported.definition(leaders[0]) == CLIMATOLOGY
     sentences = [
@@ -125,7 +125,7 @@ def _significance(leaders: list[str], ties: list[str], ranked: int) -> str:
     if ranked == len(leaders):
         return ""
     if rivals := [method for method in ties if method not in leaders]:
-        return f"The lead is not significant: {_listed(rivals)} cannot be told apart from it."
+        return f"The lead is not significant: {listed(rivals)} cannot be told apart from it."
     return "The lead over every method ranked below it is significant."
 
 
@@ -153,7 +153,7 @@ def _against_flux_threshold(reported: ReportedStudy, metric: str, leader: str, r
         verdict = f"It is above {threshold} by {gap}: not significant among so many methods"
     else:
         verdict = f"It is not significantly above {threshold}: the gap is {gap}"
-    goal = reported.study.specification["methods"][reference]["parameters"]["goal"].strip("'")
+    goal = reported.study.parameter(reference, "goal")
     if metric in ("tss", "hss") and goal != metric:
         verdict += f", but that threshold was set for {goal.upper()}, not for {metric.upper()}"
     return f"{verdict}."
@@ -167,9 +167,3 @@ def _warnings(reported: ReportedStudy, best: pd.Series) -> str:
         f"It warns of {best['pod']:.0%} of the {events}, "
         f"and {best['far']:.0%} of its warnings are false."
     )
-
-
-def _listed(names: list[str]) -> str:
-    if len(names) > MOST_NAMED:
-        names = [*names[: MOST_NAMED - 1], f"{len(names) - MOST_NAMED + 1} others"]
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

@@ -1,9 +1,16 @@
-"""Whether each later feature set helped, in one sentence."""
+"""What a study found, in sentences: who leads, and whether each later feature set helped."""
 
 from flarecat_analysis.features.registry import split_names
 from flarecat_analysis.study.standings import MEAN_ON_SET, Standings
 
 _METRIC = "average_precision"  # It needs no threshold, so it is fair to every method.
+MOST_NAMED = 4
+
+
+def verdicts(study: Standings) -> list[str]:
+    """The leaders in TSS and HSS, if they have rivals and may be named."""
+    metrics = [each for each in ("tss", "hss") if len(study.ranking(each)) > 1]
+    return [] if study.bars_winner else [_verdict(study, metric) for metric in metrics]
 
 
 def answers(study: Standings) -> list[str]:
@@ -12,6 +19,29 @@ def answers(study: Standings) -> list[str]:
     if study.bars_winner:
         return []
     return [answer for name in sets[1:] if (answer := _answer(study, name, sets[0]))]
+
+
+def listed(names: list[str]) -> str:
+    if len(names) > MOST_NAMED:
+        names = [*names[: MOST_NAMED - 1], f"{len(names) - MOST_NAMED + 1} others"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+
+
+def _verdict(study: Standings, metric: str) -> str:
+    ties = study.ties(metric)
+    row_of = {name: " = ".join(names) for names in study.alike.values() for name in names}
+    leader, *rivals = dict.fromkeys(row_of[name] for name in ties)
+    scores = study.leaderboard.set_index("method").loc[ties[0]]
+    score, low, high = (f"{scores[metric + end]:z.2f}" for end in ("", "_low", "_high"))
+    among = " without later inputs" if study.later else ""
+    verdict = f"Best {metric.upper()}{among}: {leader}, {score} [{low}, {high}]"
+    if rivals:
+        verdict += f", not told apart from {listed(rivals)}"
+    elif len(ties) < len(study.ranking(metric)):
+        verdict += ", ahead of the rest"
+    if (early := study.early_events.get(ties[0], 0)) > study.early_events.min():
+        verdict += f". Its inputs come late: {early} events had begun by then"
+    return f"{verdict}."
 
 
 def _answer(study: Standings, name: str, first: str) -> str | None:

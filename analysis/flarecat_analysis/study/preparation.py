@@ -80,7 +80,7 @@ def prepare(
             chosen = _without_flux_thresholds(chosen)
         own_inputs = pd.DataFrame()
         if table is not None or selection.timeless_table:
-            if names := [method.name for method in chosen if method.learner.inputs]:
+            if names := [method.name for method in chosen if method.learner.reads_own_inputs]:
                 raise UsageError(
                     f"{names[0]} reads the catalogue's flares, and these are other rows"
                 )
@@ -104,7 +104,7 @@ def own_input_names(methods: Sequence[Method]) -> list[str]:
 
     Such a method may learn from more than it knows when it predicts, as from training flares' CMEs.
     """
-    choosing = [method.estimator for method in methods if method.learner.inputs]
+    choosing = [method.estimator for method in methods if method.learner.reads_own_inputs]
     sets = [name for estimator in choosing for name in estimator.training_sets]
     return registry.feature_names(sets) if sets else []
 
@@ -133,7 +133,7 @@ def make_entries(
         inputs = of_set.get(ONLY_SET)
         if is_reference(method):
             inputs = Inputs(rows.facts[["peak_flux_wm2"]].fillna(0), lead_min)
-        elif method.learner.inputs:
+        elif method.learner.reads_own_inputs:
             wait = minutes_until_known(registry.feature_names(method.estimator.feature_sets))
             inputs = Inputs(own_inputs[own_input_names([method])], lead_min - wait)
         if inputs:

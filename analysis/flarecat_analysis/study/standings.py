@@ -1,5 +1,6 @@
 """A stored study's results, and who leads by them."""
 
+import ast
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -47,6 +48,11 @@ class Standings:
     def definition(self, method: str) -> str:
         """The built-in method behind a name that was given to the study, without its parameters."""
         return built_in_method(self.specification, method)
+
+    def parameter(self, method: str, name: str) -> Any:
+        """A built-in method's parameter, or None if it has no such."""
+        stored = self.specification["methods"][method]["parameters"]
+        return ast.literal_eval(stored.get(name, "None"))
 
     def published(self) -> pd.DataFrame:
         """The paper's figures for the methods that are its own; empty for rows unlike its own."""

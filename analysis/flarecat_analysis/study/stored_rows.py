@@ -14,7 +14,7 @@ from flarecat_catalog.store import Session
 
 
 def stored_rows(session: Session, study_id: int, *, numbered: bool = False) -> pd.DataFrame:
-    """What is known of each row, then its features. The index is as in `stored_splits`.
+    """What is known of each row, then its features. The index is the splits' positions.
 
     Where a feature has the name of another column, such as `label`, that column is `row_label`.
     """
@@ -26,11 +26,6 @@ def stored_rows(session: Session, study_id: int, *, numbered: bool = False) -> p
     repeated = [name for name in clashes if facts[name].equals(features[name])]
     facts = facts.drop(columns=repeated).rename(columns={name: f"row_{name}" for name in clashes})
     return pd.concat([facts, features], axis="columns")
-
-
-def stored_splits(session: Session, study_id: int) -> list[tuple[np.ndarray, np.ndarray]]:
-    """The positions of each split's training and test rows, as scikit-learn's `cv` takes them."""
-    return [(each.train, each.test) for each in read_splits(session, study_id)]
 
 
 def stored_features(

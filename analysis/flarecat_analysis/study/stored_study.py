@@ -21,7 +21,7 @@ from flarecat_analysis.features.rows import (
 from flarecat_analysis.study import formats, tables
 from flarecat_analysis.study.cells import Cells, cells
 from flarecat_analysis.study.standings import Standings
-from flarecat_analysis.study.stored_rows import stored_rows, stored_splits
+from flarecat_analysis.study.stored_rows import read_splits, stored_rows
 from flarecat_catalog import store
 from flarecat_catalog.errors import FlarecatError
 from flarecat_catalog.location import Server, locate
@@ -73,7 +73,7 @@ class Study(Standings):
     def splits(self) -> list[tuple[np.ndarray, np.ndarray]]:
         """Each split's training and test positions in `rows`, as scikit-learn's `cv` takes them."""
         with self.reading() as session:
-            return stored_splits(session, self.study_id)
+            return [(each.train, each.test) for each in read_splits(session, self.study_id)]
 
     @contextmanager
     def reading(self, db: store.Database = None) -> Iterator[store.Session]:

@@ -13,6 +13,7 @@ from flarecat_catalog.errors import FlarecatError, UsageError
 
 LATER = " (later inputs)"
 INCOMPLETE = " (incomplete)"
+LEADERS_SHOWN = 5
 
 
 def _leaderboard(study: Standings) -> pd.DataFrame:
@@ -41,10 +42,9 @@ def _compared_pairs(study: Standings) -> list[tuple[str, str]]:
     pairs = [(name, names[0]) for names in (means, *on_sets) for name in names[1:]]
     forecasters = [name for name in methods if study.definition(name).startswith("forecaster")]
     for name in forecasters[1:]:
-        parameters = methods[name]["parameters"]  # They are stored as their reprs.
-        if parameters.get("temperature") == repr(False):
+        if study.parameter(name, "temperature") is False:
             pairs.append((forecasters[0], name))
-        elif parameters.get("stage") not in (None, repr("flare")):
+        elif study.parameter(name, "stage") not in (None, "flare"):
             pairs.append((name, forecasters[0]))
     return [*pairs, *product(chain(*on_sets), forecasters[:1])]
 
@@ -163,18 +163,30 @@ def later_in_time(study: Standings) -> pd.DataFrame:
     return _renamed(table.drop(columns="early_events"), row_names(study, note_later=False))
 
 
-def further_tables(study: Standings) -> dict[str, str]:
-    """By heading, the tables that belong under this study's leaderboard in a terminal."""
-    shuffled = study.importances["permutation_importance"].notna()
-    begun = ", counting events that had already begun" if study.later else ""
-    frames = {
-        study.describe_published(): _beside_published(study),
-        "Skill in time, each on its own events still to come": later_in_time(study),
-        f"Differences on the same rows{begun}, with 95% intervals": _differences(study),
-        "Importance of each feature": _importances(study)[shuffled],
-        "What each method is": _methods(study),
-    }
-    return {heading: formatted(frame, "table") for heading, frame in frames.items() if len(frame)}
+def terminal_tables(study: Standings, title: str, *, brief: bool) -> str:
+    """The leaderboard and the tables under it. `brief` keeps to the leaders' scores."""
+    board = numbers(study, "leaderboard")
+    frames = {f"{title}, with 95% intervals": _leaders(board) if brief else board}
+    if study.later:
+        frames["Skill in time, each on its own events still to come"] = later_in_time(study)
+    frames[study.describe_published()] = _beside_published(study)
+    if not brief:
+        shuffled = study.importances["permutation_importance"].notna()
+        begun = ", counting events that had already begun" if study.later else ""
+        frames[f"Differences on the same rows{begun}, with 95% intervals"] = _differences(study)
+        frames["Importance of each feature"] = _importances(study)[shuffled]
+        frames["What each method is"] = _methods(study)
+    return "\n".join(
+        f"{heading}\n{formatted(frame, 'table')}" for heading, frame in frames.items() if len(frame)
+    )
+
+
+def _leaders(board: pd.DataFrame) -> pd.DataFrame:
+    """The best few rows in TSS and in HSS, and those with later inputs."""
+    is_later = board["method"].str.endswith(LATER)
+    scores = board[["tss", "hss"]].mask(is_later, axis="index")
+    places = scores.rank(method="first", ascending=False, na_option="bottom")
+    return board[is_later | (places <= LEADERS_SHOWN).any(axis="columns")]
 
 
 def _renamed(frame: pd.DataFrame, names: dict[str, str]) -> pd.DataFrame:
