@@ -9,6 +9,7 @@ from flarecat_analysis.features.registry import read_features
 from flarecat_analysis.features.rows import Rows, require_both_classes
 from flarecat_analysis.models.evidence import has_evidence
 from flarecat_analysis.models.staged import FEWEST_EVENTS
+from flarecat_analysis.models.training import train
 from flarecat_analysis.report.page import report, report_path
 from flarecat_analysis.study.running import study
 from flarecat_analysis.study.selection import select_flares
@@ -106,9 +107,9 @@ def demo(
     flares: int = DEMO_FLARES,
     repeats: int | None = None,
 ) -> Run:
-    """Simulate a solar cycle, then ingest, study and report it, in a catalogue of its own.
+    """Simulate a solar cycle, then ingest, study and report it, and train the forecaster.
 
-    `db` defaults to flarecat-demo.duckdb, whatever $FLARECAT_DB says.
+    `db` is a catalogue of its own, and defaults to flarecat-demo.duckdb, not $FLARECAT_DB.
     """
     db, output = db or DEMO_FILE, report_path(output or "simulated-report.html")
     if store.exists(db):
@@ -122,7 +123,10 @@ def demo(
         fill_catalogue(db, flares=flares)
     with store.reading(db) as session:
         scope = with_temperatures(session, {"features": "list"})
+        has_model = session.value("select count(*) from models")
     done = study(db=db, repeats=repeats, **scope, **_design_for_lists(db, scope, repeats))
+    if not has_model:
+        train(db=db)
     return Run(done, report(done, output), [])
 
 

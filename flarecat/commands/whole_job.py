@@ -30,7 +30,7 @@ def demo(
         Option(metavar="PATH|URL", help="A catalogue of its own. Default: flarecat-demo.duckdb."),
     ] = None,
 ) -> None:
-    """Do the whole job offline, on a simulated Sun.
+    """Do the whole job offline, on a simulated Sun, and train the forecaster.
 
     Example: flarecat demo
     """
@@ -38,7 +38,7 @@ def demo(
 
     db = db or DEMO_FILE
     _print_run(demo(db=db, output=output, repeats=repeats), db)
-    log.info("A forecast: flarecat forecast --class X2 --position N10W60%s", _db_option(db))
+    log.info("Its forecasts: flarecat forecast --since 2010-01-01%s", _db_option(db))
     log.info("All of this is simulated. For real data: flarecat run")
 
 

@@ -86,3 +86,6 @@ def test_the_finding_is_of_the_flares_end_and_later_stages_follow(cli, publisher
     assert int(rows[late][1].text) == study.tested_events - study.early_events[late]
     assert rows[late][4].text == f"{in_time:.2f}"
     assert f"{late} (later inputs)" in done.stdout and "events_to_come" in done.stdout
+    assert len(done.stdout.splitlines()) <= 25 and "flarecat results 1\n" in done.stderr
+    assert {study.best("tss"), study.best("hss")} <= set(done.stdout.replace(",", " ").split())
+    assert "climatology" not in done.stdout and "climatology" in cli("results").stdout

@@ -60,6 +60,7 @@ def test_the_demo_says_it_is_simulated_and_keeps_apart_from_real_data(cli, monke
     monkeypatch.setenv("FLARECAT_DB", "real.duckdb")
     done = flarecat.demo(flares=4000, repeats=1)
     assert "imulated" in done.report.read_text().partition("</title>")[0]
+    assert flarecat.load_model(db="flarecat-demo.duckdb").simulated
     for command in ("results", "status"):
         assert "simulated" in cli(command, "--db", "flarecat-demo.duckdb").stdout
     with pytest.raises(FlarecatError, match="is a real catalogue"):

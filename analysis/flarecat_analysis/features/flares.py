@@ -5,11 +5,12 @@ from collections.abc import Sequence
 import pandas as pd
 
 from flarecat_analysis.features.base import FeatureSet
+from flarecat_analysis.features.flare_values import read_flares
 from flarecat_analysis.features.leaks import refuse_copies_of_the_label, refuse_echoes_of_events
-from flarecat_analysis.features.registry import Features, read_features
+from flarecat_analysis.features.registry import Features, flare_inputs
 from flarecat_analysis.features.rows import UNSETTLED, Rows, select_rows
 from flarecat_analysis.features.selective import selected_by_their_label
-from flarecat_analysis.features.thermal import ADOPTED, THERMAL, read_measurements
+from flarecat_analysis.features.thermal import ADOPTED, THERMAL, measured_ids
 from flarecat_catalog.errors import FlarecatError, UsageError
 from flarecat_catalog.store import Session
 from flarecat_catalog.targets import SPE, Target
@@ -20,6 +21,7 @@ def flare_rows(
     session: Session,
     features: Features,
     *,
+    every_flare: pd.DataFrame | None = None,
     target: Target = SPE,
     thermal_origin: str | None = None,
     extra: FeatureSet | None = None,
@@ -32,7 +34,8 @@ def flare_rows(
     """The flares whose label for `target` is known, and that have `features` unless `keep_gaps`.
 
     With a `thermal_origin`, every feature that a measurement has, timings included, comes from
-    that origin's one measurement of the flare. `extra` is from `extra_features`.
+    that origin's one measurement of the flare. `extra` is from `extra_features`, and
+    `every_flare` from `read_flares`, if the caller has that already.
     """
     flares, unwanted = labelled_flares(
         session, target, where, labels, thermal_origin, include_selective=include_selective
@@ -43,13 +46,16 @@ def flare_rows(
         weak = (flares["peak_pfu"] < min_pfu) | ~flares[SPE.column].fillna(True)
         unwanted["its event's peak is unknown"] = positive & flares["peak_pfu"].isna() & ~weak
         flares.loc[weak & positive, ["label", "lead_min"]] = False, float("nan")
-    values = read_features(
-        session, features, flares.index, thermal_origin=thermal_origin, extra=extra
+    if every_flare is None:
+        every_flare = read_flares(session)
+    values = flare_inputs(
+        session, every_flare, features, thermal_origin=thermal_origin, extra=extra
     )
+    values = values.set_axis(every_flare["flare_id"].astype("int64")).reindex(flares.index)
     unmeasured = {}
     if thermal_origin:
         unmeasured = _failed_measurements(session, thermal_origin, values)
-        measured = read_measurements(session, thermal_origin).index
+        measured = measured_ids(session, thermal_origin)
         # Were a selective origin's gaps kept, they would tell the label.
         picked = "select bool_or(selective) from thermal_measurements where origin = $1"
         reasons = unwanted if session.value(picked, thermal_origin) else unmeasured
@@ -108,7 +114,7 @@ def _failed_measurements(
     query = "select flare_id, origin, failure from thermal_measurements where failure is not null"
     failed = session.frame(query)
     if origin == ADOPTED:
-        failed = failed[~failed["flare_id"].isin(read_measurements(session, origin).index)]
+        failed = failed[~failed["flare_id"].isin(measured_ids(session, origin))]
     else:
         failed = failed[failed["origin"] == origin]
     lacking = values.filter(items=THERMAL.all_columns).isna().any(axis="columns")

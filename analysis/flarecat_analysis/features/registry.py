@@ -133,14 +133,11 @@ def at_times(flares: pd.DataFrame, times: pd.Series) -> pd.DataFrame:
     return flares.loc[times.index].assign(as_of=times.array).reset_index(drop=True)
 
 
-def minutes_until_known(
-    session: Session, flare_ids: Iterable[int], columns: Sequence[str]
-) -> np.ndarray:
+def minutes_until_known(flares: pd.DataFrame, columns: Sequence[str]) -> np.ndarray:
     """For each flare, how long after its end the last of `columns` could be known.
 
     A user's own columns add no wait: they are known by the flare's end.
     """
-    flares = flares_by_id(session, flare_ids)
     end = flares["end_known_at"]
     last = known_times(flares, columns).assign(end_known_at=end).max(axis="columns")
     return ((last - end) / pd.Timedelta(minutes=1)).to_numpy()

@@ -100,9 +100,17 @@ def measured_flares(
     return dict(sorted(counts))
 
 
-def read_measurements(session: Session, origin: str | None, where: str = "true") -> pd.DataFrame:
+def read_measurements(session: Session, origin: str | None) -> pd.DataFrame:
     """By flare_id, the columns of the set from that origin's final measurement."""
-    query = f"select flare_id, {', '.join(THERMAL.all_columns)} from thermal_measurements where "
+    return _final(session, origin, ["flare_id", *THERMAL.all_columns], "true")
+
+
+def measured_ids(session: Session, origin: str, where: str = "true") -> pd.Index:
+    return _final(session, origin, ["flare_id"], where).index
+
+
+def _final(session: Session, origin: str | None, columns: list[str], where: str) -> pd.DataFrame:
+    query = f"select {', '.join(columns)} from thermal_measurements where "
     query += f"{where} and not provisional and "
     if origin in (None, ADOPTED):
         query += "not selective and (flare_id, origin) in "
@@ -112,7 +120,7 @@ def read_measurements(session: Session, origin: str | None, where: str = "true")
 
 
 def censoring_notes(session: Session, origin: str, flare_ids: pd.Series) -> list[Note]:
-    censored = read_measurements(session, origin, "censored").index.isin(flare_ids).sum()
+    censored = measured_ids(session, origin, "censored").isin(flare_ids).sum()
     note = f"{censored:,} of the flares saturated the detector, so their values are censored."
     return [Note(note)] if censored else []
 

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -74,24 +73,19 @@ def prepare(
             loading = background.submit(_resolved, methods)
             info = read_info(session) if session else CatalogInfo()
             selection = _select(session, db, spec, table, extra, test)
-        chosen, facts = loading.result(), selection.rows.facts
+        chosen = loading.result()
         require_both_classes(selection.rows)
-        if facts["peak_flux_wm2"].isna().all():
+        if selection.rows.facts["peak_flux_wm2"].isna().all():
             chosen = _without_flux_thresholds(chosen)
         own_inputs = pd.DataFrame()
-        if table is not None or selection.timeless_table:
-            if names := [method.name for method in chosen if method.learner.reads_own_inputs]:
-                raise UsageError(
-                    f"{names[0]} reads the catalogue's flares, and these are other rows"
-                )
-            entries = make_entries(selection, chosen, own_inputs)
-        else:
-            assert session
-            if names := own_input_names(chosen):
-                own_inputs = registry.read_features(session, names, facts["flare_id"])
-            wait = partial(registry.minutes_until_known, session, facts["flare_id"])
-            entries = make_entries(selection, chosen, own_inputs, wait)
-    return Prepared(selection, chosen, entries, own_inputs, info)
+        if names := own_input_names(chosen):
+            if not session or selection.flares is None:
+                name = next(method.name for method in chosen if method.learner.reads_own_inputs)
+                raise UsageError(f"{name} reads the catalogue's flares, and these are other rows")
+            own_inputs = registry.flare_inputs(session, selection.flares, names)
+    entries = make_entries(selection, chosen, own_inputs)
+    # The flares are as large as all the rest, and no fit needs them.
+    return Prepared(replace(selection, flares=None), chosen, entries, own_inputs, info)
 
 
 def is_reference(method: Method) -> bool:
@@ -110,21 +104,21 @@ def own_input_names(methods: Sequence[Method]) -> list[str]:
 
 
 def make_entries(
-    selection: Selection,
-    methods: Sequence[Method],
-    own_inputs: pd.DataFrame,
-    minutes_until_known: Callable[[Sequence[str]], np.ndarray | float] = lambda _: 0,
+    selection: Selection, methods: Sequence[Method], own_inputs: pd.DataFrame
 ) -> list[Entry]:
-    """Each method on each feature set, or once if it takes no notice of the features.
-
-    `minutes_until_known` gives the wait after each flare's end until some columns were known.
-    """
+    """Each method on each feature set, or once if it takes no notice of the features."""
     rows = selection.rows
     lead_min = rows.facts["lead_min"].to_numpy()
+
+    def warning_min(columns: Sequence[str]) -> np.ndarray:
+        if selection.flares is None:
+            return lead_min
+        return lead_min - registry.minutes_until_known(selection.flares, columns)
+
     of_set = {
         name: Inputs(
             rows.features if name == ONLY_SET else compact(rows.features[columns]),
-            lead_min - minutes_until_known(columns),
+            warning_min(columns),
         )
         for name, columns in selection.feature_sets.items()
     }
@@ -134,8 +128,8 @@ def make_entries(
         if is_reference(method):
             inputs = Inputs(rows.facts[["peak_flux_wm2"]].fillna(0), lead_min)
         elif method.learner.reads_own_inputs:
-            wait = minutes_until_known(registry.feature_names(method.estimator.feature_sets))
-            inputs = Inputs(own_inputs[own_input_names([method])], lead_min - wait)
+            known = registry.feature_names(method.estimator.feature_sets)
+            inputs = Inputs(own_inputs[own_input_names([method])], warning_min(known))
         if inputs:
             entries.append(Entry(method, inputs, method.name))
         else:

@@ -14,6 +14,7 @@ from flarecat_analysis.evaluation.splits import (
 )
 from flarecat_analysis.features import registry, thermal
 from flarecat_analysis.features.extra import OwnFeatures, extra_features, own_name
+from flarecat_analysis.features.flare_values import read_flares
 from flarecat_analysis.features.flares import flare_rows
 from flarecat_analysis.features.grouping import groups
 from flarecat_analysis.features.registry import EXTRA, FEATURE_SETS, Features
@@ -39,6 +40,8 @@ class Selection:
     timeless_table: bool = False
     tested: np.ndarray | None = None
     """For each row, whether it is from the table given as `--test`."""
+    flares: pd.DataFrame | None = None
+    """Row for row, as from `read_flares`, if these are the catalogue's flares."""
 
 
 def select_flares(
@@ -85,9 +88,11 @@ def select_flares(
             return Selection(spec, rows, sets, papers_rows, timeless_table=True)
     else:
         spec.refuse("needs a thermal feature, as in --features thermal", "thermal_origin")
+    flares = read_flares(session)
     rows = flare_rows(
         session,
         columns,
+        every_flare=flares,
         target=find_target(spec.target or SPE.name),
         thermal_origin=spec.thermal_origin,
         extra=extra,
@@ -101,7 +106,8 @@ def select_flares(
         ids = rows.facts["flare_id"]
         rows = rows.noting(*thermal.censoring_notes(session, spec.thermal_origin, ids))
     rows = _grouped(session, spec, replace(rows, left_out_columns=left_out), extra)
-    return Selection(spec, rows, sets, _are_papers_rows(session, spec, rows))
+    flares = rows.facts[["flare_id"]].merge(flares, "left")
+    return Selection(spec, rows, sets, _are_papers_rows(session, spec, rows), flares=flares)
 
 
 def draw_splits(selection: Selection) -> list[Split]:

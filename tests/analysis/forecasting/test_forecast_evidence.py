@@ -241,7 +241,7 @@ def test_a_past_forecast_and_a_study_agree_on_when_each_input_was_known(db, pare
         final = flare_inputs(session, flare, stage_columns("cme"))
         for stage in STAGES:
             columns = list(stage_columns(stage))
-            (wait,) = minutes_until_known(session, flare["flare_id"], columns)
+            (wait,) = minutes_until_known(flare, columns)
             time = parent["end_time"] + wait * MINUTE
             then, earlier = (
                 flare_inputs(session, flare, columns, as_of=each) for each in (time, time - MINUTE)
