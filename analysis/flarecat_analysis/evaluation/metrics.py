@@ -60,7 +60,7 @@ def score(tested: Predictions, weights: np.ndarray) -> Scores:
     ]
     per_block = [np.bincount(tested.block, each, len(weights)) for each in per_row]
     # A sparse product adds in one fixed order. BLAS's order depends on the processor.
-    totals = sparse.csc_array(np.array(per_block)) @ weights
+    totals = sparse.csr_array(np.array(per_block)) @ weights
     tp, fp, fn, tn, error, reference_error = totals
     batch = max(1, BATCH_CELLS // (label.sum() + 1))
     ranking = _Ranking(tested, len(weights))
@@ -122,7 +122,7 @@ class _Ranking:
         level = np.searchsorted(levels, falling)
         # Three tables in one: the positives, the negatives tied with a level, and the others.
         table = np.select([label, levels[level] == falling], [0, 1], 2)
-        self.counts = sparse.csc_array(
+        self.counts = sparse.csr_array(
             (np.ones(len(label)), (table * len(levels) + level, tested.block)),
             shape=(3 * len(levels), blocks),
         )
