@@ -19,15 +19,14 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import train_test_split
 
-from benchmarks.measuring import STANDIN
+from benchmarks.measuring import STANDIN, print_row
 from flarecat_analysis.forest.estimator import RareForestClassifier
-from flarecat_analysis.methods.paper import PaperForest
-from flarecat_analysis.methods.registry import PAPER_METHODS
 
 FEATURES = [
     *("MinDur", "Tmax", "EMmax", "PrecisePeak"),
     *("StartToTmax", "TmaxToEnd", "StartToEMmax", "EMmaxToEnd", "StartToPeak", "PeakToEnd"),
 ]
+FIGURES = ["ours (s)", "theirs (s)", "ratio", "our AUC", "their AUC"]
 SCIKIT_LEARN = "scikit-learn"
 FIRST_FIT = """
 import time
@@ -110,19 +109,12 @@ def measure(make: Callable[..., Any], split: Split, runs: int) -> tuple[float, f
     return float(np.median(seconds)), float(np.mean(areas))
 
 
-def compare(ours: Callable[..., Any], theirs: Callable[..., Any], split: Split, runs: int) -> str:
-    (our_time, our_area), (their_time, their_area) = (
-        measure(make, split, runs) for make in (ours, theirs)
-    )
-    return (
-        f"{our_time:.3f} | {their_time:.3f} | {their_time / our_time:.1f}x | "
-        f"{our_area:.3f} | {their_area:.3f}"
-    )
-
-
-def print_header(*cases: str) -> None:
-    columns = [*cases, "ours (s)", "theirs (s)", "ratio", "our AUC", "their AUC"]
-    print(f"| {' | '.join(columns)} |\n{'|---' * len(columns)}|")
+def compare(ours: Callable[..., Any], theirs: Callable[..., Any], split: Split, runs: int) -> list:
+    """The cells under FIGURES."""
+    our_time, our_area = measure(ours, split, runs)
+    their_time, their_area = measure(theirs, split, runs)
+    times = [f"{our_time:.3f}", f"{their_time:.3f}", f"{their_time / our_time:.1f}x"]
+    return [*times, f"{our_area:.3f}", f"{their_area:.3f}"]
 
 
 def print_table_cases(path: Path) -> None:
@@ -133,13 +125,9 @@ def print_table_cases(path: Path) -> None:
     others = rivals(len(FEATURES))
     cases = [("as it is", split, name) for name in others]
     cases += [("after SMOTE", after_smote(split), SCIKIT_LEARN), ("balanced", halves, SCIKIT_LEARN)]
-    print_header("table", "against")
+    print_row(["table", "against", *FIGURES], heading=True)
     for name, data, rival in cases:
-        figures = compare(RareForestClassifier, others[rival], data, runs=3)
-        print(f"| {name} | {rival} | {figures} |", flush=True)
-    methods = [partial(PaperForest, **parameters) for parameters in PAPER_METHODS.values()]
-    total = sum(measure(make, split, runs=5)[0] for make in methods)
-    print(f"\nThe paper's eleven methods on one split: {total:.3f} s")
+        print_row([name, rival, *compare(RareForestClassifier, others[rival], data, runs=3)])
 
 
 def print_first_fit() -> None:
@@ -151,12 +139,12 @@ def print_first_fit() -> None:
 
 
 def print_grid() -> None:
-    print_header("rows", "features", "positives", "trees")
+    print_row(["rows", "features", "positives", "trees", *FIGURES], heading=True)
     sizes = [(2_000, 100, 3), (800_000, 2, 1)]
     for (n_rows, trees, runs), n_features, share in product(sizes, (4, 50), (0.001, 0.05, 0.5)):
         ours, theirs = partial(RareForestClassifier, trees), partial(RandomForestClassifier, trees)
         figures = compare(ours, theirs, synthetic(n_rows, n_features, share), runs)
-        print(f"| {n_rows:,} | {n_features} | {share:.1%} | {trees} | {figures} |", flush=True)
+        print_row([f"{n_rows:,}", n_features, f"{share:.1%}", trees, *figures])
 
 
 def main() -> None:

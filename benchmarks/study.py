@@ -41,16 +41,6 @@ def compare_with_scripts(table: Path, repeats: int, styles: list[str], folder: P
         print_cost(f"{style} script", cost, ratios(cost, ours))
 
 
-def compare_sizes(catalogues: list[Path], folder: Path) -> None:
-    """The default study, with three splits, of each catalogue against that of the first."""
-    time_study(catalogues[0], folder, "--repeats", 1)
-    costs = [time_study(each, folder, "--repeats", 3)[0] for each in catalogues]
-    for catalogue, cost in zip(catalogues, costs, strict=True):
-        print_cost(
-            f"`flarecat study --repeats 3` of {catalogue.name}", cost, ratios(cost, costs[0])
-        )
-
-
 def ratios(cost: Cost, other: Cost) -> str:
     wall, cpu = cost.seconds / other.seconds, cost.cpu_seconds / other.cpu_seconds
     return f"{wall:.1f}x as long, {cpu:.1f}x the CPU"
@@ -61,18 +51,10 @@ def main() -> None:
     parser.add_argument("--table", type=Path, default=STANDIN, help="in the paper's layout")
     parser.add_argument("--repeats", type=int, default=20)
     parser.add_argument("--scripts", nargs="*", choices=STYLES, default=STYLES)
-    parser.add_argument("--catalogue", type=Path, help="also time a default study of this one")
-    parser.add_argument("--sizes", type=Path, nargs="+", help="only compare these catalogues")
     options = parser.parse_args()
     print_row(["work", "seconds", "CPU seconds", "peak MB", ""], heading=True)
     with tempfile.TemporaryDirectory() as folder:
-        if options.sizes:
-            compare_sizes(options.sizes, Path(folder))
-        else:
-            compare_with_scripts(options.table, options.repeats, options.scripts, Path(folder))
-        if options.catalogue:
-            cost, added = time_study(options.catalogue, Path(folder))
-            print_cost("`flarecat study` of the catalogue", cost, f"stores {added:.1f} MB")
+        compare_with_scripts(options.table, options.repeats, options.scripts, Path(folder))
 
 
 if __name__ == "__main__":
