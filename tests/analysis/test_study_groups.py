@@ -233,3 +233,36 @@ def test_flares_are_grouped_by_region_on_request(simulated_db):
     for group, is_parted in (None, True), ("active_region", False):
         study = flarecat.study(**options, group=group)
         assert bool(len(flarecat.sql(parted.format(study.study_id), db=simulated_db))) == is_parted
+
+
+def regions_with_equal_first_rows(label_of_value):
+    """Two rows of each of 400 regions have a rounded value that others have too."""
+    random = np.random.default_rng(0)
+    values = random.normal(size=(400, 6))
+    values[:, :2] = random.integers(100, size=(400, 2))
+    x = values.ravel()
+    y = x % 4 == 0 if label_of_value else random.random(len(x)) < 0.25
+    return pd.DataFrame({"noaa_ar": np.arange(400).repeat(6), "x": x, "z": -x, "w": x**2, "y": y})
+
+
+@pytest.mark.parametrize("could_be_copies", [False, True])
+def test_equal_rows_do_not_chain_regions_together(could_be_copies):
+    rows = table_rows(regions_with_equal_first_rows(could_be_copies), "y")
+    assert rows.groups.max() + 1 == 400
+    assert "would chain" in rows.notes[-1].note and rows.notes[-1].is_caution == could_be_copies
+
+
+def test_a_region_entered_twice_is_one_group():
+    table, group = noise(groups=8)
+    twice = pd.concat([table.assign(noaa_ar=group), table.assign(noaa_ar=group + 8)])
+    assert table_rows(twice.reset_index(drop=True), "y").groups.max() + 1 == 8
+
+
+def test_only_test_rows_of_a_training_region_are_said_to_share_it():
+    table, group = noise(groups=40, size=4)
+    table["noaa_ar"] = group
+    train, test = table[:120], table[120:]
+    test = pd.concat([test, train[:1].assign(noaa_ar=99), train[4:5].assign(x0=7.0)])
+    said = notes(flarecat.study(rows=train, test=test, label="y", methods="climatology"))
+    assert "1 of the 42 test rows share their noaa_ar" in said
+    assert "1 of the 42 test rows are, or belong with, copies" in said

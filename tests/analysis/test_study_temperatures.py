@@ -135,3 +135,16 @@ def test_run_goes_on_without_light_curves_and_takes_a_table_of_temperatures(quic
     study = flarecat.run("mine.csv").study
     assert list(study.specification["feature_sets"]) == ["list", "list,tmax_mk"]
     assert study.record["row_count"] == 3000
+
+
+@on_a_file
+def test_the_forecaster_has_its_own_answer_and_a_caution_blames_no_listed_timing(unmeasured):
+    table = measured(unmeasured, 0)
+    import_values(unmeasured, table[table["caused_spe"] | (table.index % 2 == 0)], complete=True)
+    methods = "logistic,forecaster:temperature=false,forecaster"
+    study = flarecat.study(db=unmeasured, feature_sets=SETS, methods=methods, repeats=1, jobs=1)
+    of_sets, of_forecaster = answers(study)
+    assert "the average precision of logistic changes" in of_sets
+    assert of_forecaster.startswith("For forecaster, the temperatures")
+    assert "tmax_mk" in study.bias() and "_min" not in study.bias()
+    assert "Target: a proton event" in study.table("markdown", "differences")

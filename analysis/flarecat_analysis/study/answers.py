@@ -15,10 +15,14 @@ def verdicts(study: Standings) -> list[str]:
 
 def answers(study: Standings) -> list[str]:
     """Each rests on one paired test: that of the only method, or of the mean of several."""
-    sets = list(study.specification["feature_sets"] or [])
     if study.bars_winner:
         return []
-    return [answer for name in sets[1:] if (answer := _answer(study, name, sets[0]))]
+    sets = list(study.specification["feature_sets"] or [])
+    found = [_of_feature_set(study, name, sets[0]) for name in sets[1:]]
+    for pair in study.temperature_pairs():
+        subject = f"For {pair[0]}, the temperatures"
+        found.append(_answer(study, pair, subject, "its average precision"))
+    return [answer for answer in found if answer]
 
 
 def listed(names: list[str]) -> str:
@@ -44,26 +48,29 @@ def _verdict(study: Standings, metric: str) -> str:
     return f"{verdict}."
 
 
-def _answer(study: Standings, name: str, first: str) -> str | None:
+def _of_feature_set(study: Standings, name: str, first: str) -> str | None:
     methods = study.leaderboard.groupby("feature_set")["method"].agg(list)
     ours = methods.get(name, [])
     if len(ours) == 1:
-        pair, score = (ours[0], methods[first][0]), "average precision"
+        method = study.leaderboard.set_index("method").loc[ours[0], "base_method"]
+        pair, score = (ours[0], methods[first][0]), f"the average precision of {method}"
     else:
         pair = MEAN_ON_SET.format(name), MEAN_ON_SET.format(first)
         score = "the methods' mean average precision"
+    adds_temperatures = _has_temperatures(study, name) and not _has_temperatures(study, first)
+    subject = "The temperatures" if adds_temperatures else f"The features {name}"
+    late = ", counting events that had already begun" if set(ours) & set(study.later) else ""
+    change = f"with {name} in place of {first}, on the same rows{late}, {score}"
+    return _answer(study, pair, subject, change)
+
+
+def _answer(study: Standings, pair: tuple[str, str], subject: str, change: str) -> str | None:
     pairs = study.comparisons.set_index(["metric", "method", "other_method"])
     if (_METRIC, *pair) not in pairs.index:
         return None
     gap, low, high = pairs.loc[_METRIC, *pair][["difference", "difference_low", "difference_high"]]
-    adds_temperatures = _has_temperatures(study, name) and not _has_temperatures(study, first)
-    subject = "The temperatures" if adds_temperatures else f"The features {name}"
     verdict = "helped" if low > 0 else "did harm" if high < 0 else "made no significant difference"
-    late = ", counting events that had already begun" if set(ours) & set(study.later) else ""
-    return (
-        f"{subject} {verdict}: with {name} in place of {first}, on the same rows, {score} "
-        f"changes by {gap:+z.3f} [{low:z.3f}, {high:z.3f}]{late}."
-    )
+    return f"{subject} {verdict}: {change} changes by {gap:+z.3f} [{low:z.3f}, {high:z.3f}]."
 
 
 def _has_temperatures(study: Standings, name: str) -> bool:

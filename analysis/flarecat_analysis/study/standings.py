@@ -54,6 +54,19 @@ class Standings:
         stored = self.specification["methods"][method]["parameters"]
         return ast.literal_eval(stored.get(name, "None"))
 
+    @property
+    def forecasters(self) -> list[str]:
+        methods = self.specification["methods"]
+        return [name for name in methods if self.definition(name).startswith("forecaster")]
+
+    def temperature_pairs(self) -> list[tuple[str, str]]:
+        """Each forecaster without temperatures, after the first of its stage that has them."""
+        has_them = {name: self.parameter(name, "temperature") for name in self.forecasters}
+        stage = {name: self.parameter(name, "stage") for name in has_them}
+        first = {stage[name]: name for name in reversed(has_them) if has_them[name]}
+        without = [name for name in has_them if has_them[name] is False and stage[name] in first]
+        return [(first[stage[name]], name) for name in without]
+
     def published(self) -> pd.DataFrame:
         """The paper's figures for the methods that are its own; empty for rows unlike its own."""
         methods = self.specification["methods"]

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from flarecat_analysis.features.listed import LIST
 from flarecat_analysis.features.rows import (
     ONLY_SELECTIVE_LISTS,
     UNSETTLED,
@@ -18,6 +19,7 @@ from flarecat_analysis.features.rows import (
     describe_population,
     gap_warning,
 )
+from flarecat_analysis.features.thermal import THERMAL
 from flarecat_analysis.study import formats, tables
 from flarecat_analysis.study.cells import Cells, cells
 from flarecat_analysis.study.standings import Standings
@@ -25,7 +27,7 @@ from flarecat_analysis.study.stored_rows import read_splits, stored_rows
 from flarecat_catalog import store
 from flarecat_catalog.errors import FlarecatError
 from flarecat_catalog.location import Server, locate
-from flarecat_catalog.targets import SPE
+from flarecat_catalog.targets import SPE, TARGETS
 
 FEW_CASES = 20
 SHOWN = 5  # rows in a study's repr
@@ -95,8 +97,10 @@ class Study(Standings):
         `table` is "leaderboard", "differences", "warning", "importances", "published" or "methods".
         """
         numbers = tables.required_numbers(self, table, folded=format != "csv")
+        target = TARGETS[self.target].description if self.target else self.specification["label"]
         caption = [
-            f"{self._heading()}. Features: {', '.join(self.features['feature'])}.",
+            f"{self._heading()}. Target: {target}.",
+            f"Features: {', '.join(self.features['feature'])}.",
             *tables.explanation(self, table),
             *self.cautions(),
         ]
@@ -121,7 +125,11 @@ class Study(Standings):
 
     def bias(self) -> str | None:
         """Words of warning if the features are known mostly for one class."""
-        by_feature = gap_warning(self.features.set_index("feature"), self.population)
+        known = self.features.set_index("feature")
+        if self.specification["thermal_origin"]:
+            # Its timings are missing for want of a measurement, though the lists have them.
+            known = known.drop(set(LIST.columns) & set(THERMAL.columns), errors="ignore")
+        by_feature = gap_warning(known, self.population)
         return " ".join(filter(None, [coverage_warning(self.population), by_feature])) or None
 
     def describe_population(self) -> str:

@@ -11,6 +11,7 @@ from pandas.api.types import is_numeric_dtype
 from flarecat_analysis.evaluation.splits import TEST_FILE
 from flarecat_analysis.features import selective
 from flarecat_analysis.features.columns import as_known, is_category
+from flarecat_analysis.features.grouping.entities import entity_codes
 from flarecat_analysis.features.grouping.groups import with_neighbours_in_time_joined
 from flarecat_analysis.features.registry import split_names
 from flarecat_analysis.features.rows import Note, Rows
@@ -69,7 +70,7 @@ def select_table(
     if spec.split == TEST_FILE:
         _refuse_absent(absent, list(rows.features))
         tested = np.asarray(rows.source_index >= training_rows)
-        rows = rows.noting(*_overlap(rows, tested))
+        rows = rows.noting(*_overlap(rows, tested, table))
     spec = replace(spec, positive=rows.positive_value)
     return Selection(spec, rows, sets or {ONLY_SET: list(rows.features)}, tested=tested)
 
@@ -135,18 +136,25 @@ def _refuse_absent(absent: Sequence[str], needed: Sequence[str | None]) -> None:
         raise UsageError(f"--test lacks columns of the training rows: {', '.join(lacking)}")
 
 
-def _overlap(rows: Rows, tested: np.ndarray) -> list[Note]:
+def _overlap(rows: Rows, tested: np.ndarray, table: pd.DataFrame) -> list[Note]:
     for side, which in ("training", ~tested), ("test", tested):
         if len(np.unique(rows.label[which])) < 2:
             raise UsageError(f"the {side} rows must have both positives and negatives")
-    shared = np.isin(rows.groups[tested], rows.groups[~tested]).sum()
-    if not shared:
-        return []
-    how = (
-        f"share their {rows.grouped_by} with" if rows.grouped_by else "are copies or near-copies of"
-    )
-    doubt = (
-        f"{shared:,} of the {tested.sum():,} test rows {how} training rows, "
-        "so the scores may be too high."
-    )
-    return [Note(doubt, is_caution=True)]
+    shared = np.isin(rows.groups[tested], rows.groups[~tested])
+    named = np.zeros_like(shared)
+    if rows.grouped_by:
+        code = entity_codes(table.loc[rows.source_index, rows.grouped_by])
+        named = np.isin(code[tested], code[~tested & (code >= 0)])
+    doubts = {
+        f"share their {rows.grouped_by} with": named,
+        "are, or belong with, copies or near-copies of": shared & ~named,
+    }
+    return [
+        Note(
+            f"{which.sum():,} of the {len(which):,} test rows {how} training rows, "
+            "so the scores may be too high.",
+            is_caution=True,
+        )
+        for how, which in doubts.items()
+        if which.any()
+    ]

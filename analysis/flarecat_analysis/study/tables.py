@@ -40,13 +40,10 @@ def _compared_pairs(study: Standings) -> list[tuple[str, str]]:
     compared = set(study.comparisons["method"])
     means = [name for name in map(MEAN_ON_SET.format, sets) if name in compared]
     pairs = [(name, names[0]) for names in (means, *on_sets) for name in names[1:]]
-    forecasters = [name for name in methods if study.definition(name).startswith("forecaster")]
-    for name in forecasters[1:]:
-        if study.parameter(name, "temperature") is False:
-            pairs.append((forecasters[0], name))
-        elif study.parameter(name, "stage") not in (None, "flare"):
-            pairs.append((name, forecasters[0]))
-    return [*pairs, *product(chain(*on_sets), forecasters[:1])]
+    pairs += study.temperature_pairs()
+    first, others = study.forecasters[:1], study.forecasters[1:]
+    staged = [name for name in others if study.parameter(name, "stage") not in (None, "flare")]
+    return [*pairs, *product([*staged, *chain(*on_sets)], first)]
 
 
 def _differences(study: Standings) -> pd.DataFrame:

@@ -15,6 +15,8 @@ from flarecat_analysis.features.rows import Note, Rows
 
 # As `--group`: every row stands alone.
 NO_GROUPS = "none"
+# An entity that was entered a few times under other names is no chain.
+CHAIN_LINKS = 5
 _REMEDY = "Name their groups with --group, or pass --group none if they are independent."
 
 
@@ -29,10 +31,17 @@ def by_column(rows: Rows, column: pd.Series) -> Rows:
 
 
 def with_copies_joined(rows: Rows) -> Rows:
-    groups = _joined(rows.groups, copy_groups(rows.features))
+    copies = copy_groups(rows.features)
+    groups = _joined(rows.groups, copies)
     if groups.max() == rows.groups.max():
         return rows
-    return _if_splittable(rows, groups, "Copies of a row")
+    if not _is_chain(groups, rows.groups, copies):
+        return _if_splittable(rows, groups, "Copies of a row")
+    note = f"Equal rows with another {rows.grouped_by} are parted, or they would chain the groups."
+    if _labels_differ(rows, copies):
+        return rows.noting(Note(f"{note} Their labels differ, so they are equal by chance."))
+    doubt = f"{note} If they are copies, the scores may be too high."
+    return rows.noting(Note(doubt, is_caution=True))
 
 
 def with_near_copies_joined(rows: Rows) -> Rows:
@@ -68,6 +77,21 @@ def with_neighbours_in_time_joined(rows: Rows, split: str) -> Rows:
     if groups.max() == rows.groups.max():
         return rows
     return _if_splittable(rows, groups, "Neighbours in time")
+
+
+def _is_chain(joined: np.ndarray, *parts: np.ndarray) -> bool:
+    """Whether joining made one group of a tenth of the rows, out of many small ones."""
+    largest, *before = (np.bincount(codes).max() for codes in (joined, *parts))
+    return largest > max(len(joined) / 10, CHAIN_LINKS * max(before))
+
+
+def _labels_differ(rows: Rows, copies: np.ndarray) -> bool:
+    """Whether equal rows of two groups differ in label a quarter as often as any two rows do."""
+    table = pd.DataFrame({"copy": copies, "group": rows.groups, "label": rows.label})
+    labels = table.drop_duplicates(["copy", "group"]).groupby("copy")["label"]
+    size, positives, share = labels.size(), labels.sum(), rows.label.mean()
+    differing = (positives * (size - positives)).sum() / (size * (size - 1) / 2).sum()
+    return differing > 2 * share * (1 - share) / 4
 
 
 def _if_splittable(rows: Rows, groups: np.ndarray, what: str) -> Rows:
