@@ -265,4 +265,4 @@ def test_only_test_rows_of_a_training_region_are_said_to_share_it():
     test = pd.concat([test, train[:1].assign(noaa_ar=99), train[4:5].assign(x0=7.0)])
     said = notes(flarecat.study(rows=train, test=test, label="y", methods="climatology"))
     assert "1 of the 42 test rows share their noaa_ar" in said
-    assert "1 of the 42 test rows are, or belong with, copies" in said
+    assert "1 of the 42 test rows are grouped with copies" in said

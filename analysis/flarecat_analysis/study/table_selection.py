@@ -141,14 +141,14 @@ def _overlap(rows: Rows, tested: np.ndarray, table: pd.DataFrame) -> list[Note]:
         if len(np.unique(rows.label[which])) < 2:
             raise UsageError(f"the {side} rows must have both positives and negatives")
     shared = np.isin(rows.groups[tested], rows.groups[~tested])
-    named = np.zeros_like(shared)
+    doubts = {"are copies or near-copies of": shared}
     if rows.grouped_by:
         code = entity_codes(table.loc[rows.source_index, rows.grouped_by])
         named = np.isin(code[tested], code[~tested & (code >= 0)])
-    doubts = {
-        f"share their {rows.grouped_by} with": named,
-        "are, or belong with, copies or near-copies of": shared & ~named,
-    }
+        doubts = {
+            f"share their {rows.grouped_by} with": named,
+            "are grouped with copies of": shared & ~named,
+        }
     return [
         Note(
             f"{which.sum():,} of the {len(which):,} test rows {how} training rows, "
