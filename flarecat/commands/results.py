@@ -60,6 +60,8 @@ def print_study(study: Study, *, brief: bool = False) -> None:
     print(terminal_tables(study, study.title(), brief=brief), end="")
     for answer in answers(study):
         print(f"\n{answer}")
+    if study.specification.get("again") and not study.notes["is_caution"].iloc[-1]:
+        print(f"\n{study.notes['note'].iloc[-1]}")  # That its scores are the same.
     _warn(study)
 
 

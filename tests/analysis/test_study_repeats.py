@@ -162,3 +162,8 @@ def test_features_by_region_group_the_flares_and_a_model_keeps_their_age(simulat
     )
     with_region = made[made["active_region"].notna()]
     assert len(with_region) > 50 and with_region["missing_inputs"].isna().all()
+
+
+def test_a_repeat_ends_with_whether_it_has_the_same_scores(cli):
+    flarecat.study(rows=table(200, 0), **QUICK, repeats=1)
+    assert cli("study", "--again", 1).stdout.endswith("every method's scores are the same.\n")

@@ -148,3 +148,14 @@ def test_the_forecaster_has_its_own_answer_and_a_caution_blames_no_listed_timing
     assert of_forecaster.startswith("For forecaster, the temperatures")
     assert "tmax_mk" in study.bias() and "_min" not in study.bias()
     assert "Target: a proton event" in study.table("markdown", "differences")
+
+
+@on_a_file
+def test_a_comparison_that_cannot_be_made_says_why(unmeasured):
+    import_values(unmeasured, measured(unmeasured, 0))
+    with pytest.raises(
+        flarecat.FlarecatError, match=r"mine\.csv gives no .*start_to_tmax_min.* Name only"
+    ):
+        flarecat.study(db=unmeasured, feature_sets=["list", "thermal"], **QUICK)
+    study = flarecat.study(db=unmeasured, feature_sets=SETS, methods="forecaster", repeats=1)
+    assert "feature sets were not compared" in " ".join(study.cautions())

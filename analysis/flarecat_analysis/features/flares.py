@@ -54,6 +54,7 @@ def flare_rows(
     values = values.set_axis(every_flare["flare_id"].astype("int64")).reindex(flares.index)
     unmeasured = {}
     if thermal_origin:
+        _refuse_ungiven(thermal_origin, values)
         unmeasured = _failed_measurements(session, thermal_origin, values)
         measured = measured_ids(session, thermal_origin)
         # Were a selective origin's gaps kept, they would tell the label.
@@ -105,6 +106,15 @@ def settled_labels(
 
 def _as_list(labels: str | Sequence[str] | None) -> list[str]:
     return [labels] if isinstance(labels, str) else list(labels or [])
+
+
+def _refuse_ungiven(origin: str, values: pd.DataFrame) -> None:
+    has_any = values.filter(items=THERMAL.all_columns).notna().any()
+    if has_any.any() and not has_any.all():
+        raise FlarecatError(
+            f"{origin} gives no {', '.join(has_any.index[~has_any])}. Name only what it has, as in "
+            "--features list,tmax_mk."
+        )
 
 
 def _failed_measurements(

@@ -55,14 +55,14 @@ def as_latex(table: Cells, caption: str) -> str:
     ]
     taken = sum(widths) + GAP_EM * (names - 1)
     name_em = (PAGE_EM - taken) / names
-    name_column = rf"p{{\dimexpr(\linewidth-{taken:.1f}em)/{names}\relax}}"
-    titles = table.headings[:names] if name_em >= NARROWEST_NAME_EM else [""]
+    titles = table.headings[:names] if name_em >= NARROWEST_NAME_EM else []
+    name_columns = rf"p{{\dimexpr(\linewidth-{taken:.1f}em)/{names}\relax}}" * len(titles)
     heading = [*titles, *map(_stacked, headings[names:])]
     rows = [_row(row[:names], row[names:], name_em) for row in table.rows]
     lines = list(_OPENING)
     for page in _pages(rows, PAGE_LINES - max(map(len, headings))):
         lines += [
-            rf"\noindent\begin{{tabular}}{{@{{}}{name_column * names}{'r' * len(widths)}@{{}}}}",
+            rf"\noindent\begin{{tabular}}{{@{{}}{name_columns}{'r' * len(widths)}@{{}}}}",
             r"\hline",
             " & ".join(heading) + r" \\",
             r"\hline",
@@ -82,8 +82,8 @@ def _row(names: list[Cell], numbers: list[Cell], name_em: float) -> tuple[str, i
     spelt = [rf"\raggedright {_breakable(name.text, name_em)}" for name in names]
     name_lines = max(math.ceil(_width_em(name.text) / name_em) for name in names)
     if is_cramped:  # The name gets a line of its own.
-        above = rf"\multicolumn{{{len(texts) + 1}}}{{@{{}}p{{0.8\linewidth}}@{{}}}}{{{spelt[0]}}}"
-        return f"{above} \\\\\n & {' & '.join(texts)} \\\\", name_lines + lines
+        above = rf"\multicolumn{{{len(texts)}}}{{@{{}}p{{0.8\linewidth}}@{{}}}}{{{spelt[0]}}}"
+        return f"{above} \\\\\n{' & '.join(texts)} \\\\", name_lines + lines
     return " & ".join(spelt + texts) + r" \tabularnewline", max(name_lines, lines)
 
 

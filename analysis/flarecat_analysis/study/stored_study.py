@@ -14,7 +14,6 @@ import pandas as pd
 from flarecat_analysis.features.listed import LIST
 from flarecat_analysis.features.rows import (
     ONLY_SELECTIVE_LISTS,
-    UNSETTLED,
     coverage_warning,
     describe_population,
     gap_warning,
@@ -114,6 +113,11 @@ class Study(Standings):
         parting = np.isclose((self.features["roc_auc"] - 0.5).abs(), 0.5, rtol=0, atol=1e-12)
         for name in self.features.loc[parting, "feature"]:
             cautions.append(f"{name} alone parts the classes. Does it give the label away?")
+        if self.specification["feature_sets"] and self.leaderboard["feature_set"].isna().all():
+            cautions.append(
+                "The feature sets were not compared, since these methods choose their own inputs. "
+                "Add a method such as logistic."
+            )
         cautions.append(self._caution_on_intervals())
         for method, failed in self.failures.groupby("method"):
             first = failed.iloc[0]
@@ -135,10 +139,10 @@ class Study(Standings):
     def describe_population(self) -> str:
         """The rows and the user's columns that were used and left out, and the rows' groups."""
         sentences = [describe_population(self.population)]
-        if self.population["reason"].isin([ONLY_SELECTIVE_LISTS, UNSETTLED]).any():
+        if ONLY_SELECTIVE_LISTS in set(self.population["reason"]):
             sentences.append(
-                "Flares that are listed or labelled only for what they caused would flatter every "
-                "score; --include-selective keeps them."
+                "Flares that are listed only for what they caused would flatter every score; "
+                "--include-selective keeps them."
             )
         sentences += self.remarks()
         by_reason: dict[str, list[str]] = {}
@@ -168,9 +172,10 @@ class Study(Standings):
                 f"`flarecat study --again {self.study_id}` measures them anew."
             )
         if cases.max() < FEW_CASES:
+            count = round(cases.max())
             return (
-                f"The tested rows of the rarer class amount to only {cases.max():.0f} independent "
-                "cases, so the intervals are wide and rough."
+                f"The tested rows of the rarer class amount to only {count} independent "
+                f"case{'' if count == 1 else 's'}, so the intervals are wide and rough."
             )
         return None
 
