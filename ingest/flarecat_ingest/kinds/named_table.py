@@ -51,9 +51,9 @@ class NamedTable:
         return plain_name(self.mapped.get(self.positions.get(name, -1)) or self.heading(name))
 
     def cells(self, name: str) -> list[str]:
-        place = self.positions.get(name)
-        rows = [] if place is None else self.table.rows
-        return [row[place] for row in rows if place is not None and place < len(row)]
+        if (place := self.positions.get(name)) is None:
+            return []
+        return [row[place] for row in self.table.rows if place < len(row)]
 
     def share(self, name: str, test: Test) -> float:
         """Of a column's filled cells, those that pass."""

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from flarecat_catalog.session import Session
+from flarecat_catalog.session import Session, quote_text
 from flarecat_ingest.lists.options import FLUX, ListOptions
 from flarecat_ingest.lists.verdict import Shown, Verdict
 from flarecat_ingest.minutes import Indices
@@ -63,9 +63,11 @@ class Lists:
             is_export=self.ask(rows, lambda verdict: verdict.is_export),
         )
 
-    def file_ids(self, wanted: Callable[[Verdict], bool]) -> pd.Index:
-        numbers = [number for number, verdict in enumerate(self.verdicts) if wanted(verdict)]
-        return self._list_of_file.index[self._list_of_file.isin(numbers)]
+    def sql(self, wanted: Callable[[Verdict], bool]) -> str:
+        """An SQL condition for the records of the sources that have such a list."""
+        sources = ", ".join(sorted({quote_text(v.source) for v in self.verdicts if wanted(v)}))
+        theirs = f"file_id in (select file_id from source_files where source in ({sources}))"
+        return theirs if sources else "false"
 
     def ask(self, reports: pd.DataFrame, question: Callable[[Verdict], object]) -> np.ndarray:
         """For each report, the answer of its list's verdict."""

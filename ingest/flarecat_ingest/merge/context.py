@@ -1,6 +1,6 @@
 """One merge: which lists it has, and which stretches of time it reads and rewrites."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -70,11 +70,6 @@ class Merge:
         """The current records that this merge reads, and those that meet the SQL `or_else`."""
         condition = f"{self.change.read.sql('start_time')} or {or_else}"
         return self.records(table, ["record_id", "row_hash", *columns], condition)
-
-    def of_lists(self, wanted: Callable[[Verdict], bool]) -> str:
-        """SQL for the records of some lists."""
-        file_ids = ", ".join(map(str, self.lists.file_ids(wanted)))
-        return f"file_id in ({file_ids})" if file_ids else "false"
 
     def renews_coverage(self, verdict: Verdict) -> bool:
         """Coverage takes all of a list's records, so an unchanged publisher's is kept."""

@@ -18,11 +18,15 @@ from flarecat_ingest.storing.files import Outcome, ReadFile
 
 
 def store_flux(
-    session: Session, files: Sequence[ReadFile], outcomes: dict[str, Outcome]
+    session: Session,
+    files: Sequence[ReadFile],
+    outcomes: dict[str, Outcome],
+    *,
+    merges_anyway: bool,
 ) -> Change | None:
     """Returns what to merge anew, or None if the samples show no more than quiet."""
-    before = read_flux(session)
     imports = [file.import_id for file in files if file.import_id]
+    before = None if imports or merges_anyway else read_flux(session)
     _delete_samples(session, imports)  # Those of an earlier reading.
     new = (
         Samples(file.source, file.import_id, file.parsed.samples)
@@ -38,8 +42,8 @@ def store_flux(
     starts = [file.parsed.span[0] for file in files if file.parsed.span]
     if not starts:
         return None
-    flux, change = read_flux(session), Change(Spans([minute_of(min(starts))], [np.inf]))
-    if not imports and flux.only_extends(before):
+    change = Change(Spans([minute_of(min(starts))], [np.inf]))
+    if before and (flux := read_flux(session)).only_extends(before):
         store_flux_coverage(session, flux)
         label_by_flux(session, flux, change.rewritten)
         return None

@@ -11,11 +11,12 @@ from typing import Self
 
 import pandas as pd
 
+from flarecat_catalog.records.flare import Flare
 from flarecat_catalog.session import Session, quote_text
-from flarecat_ingest.kinds import MERGED_KINDS
+from flarecat_ingest.kinds import KIND_OF, MERGED_KINDS
 from flarecat_ingest.kinds.events.watching import LONGEST_SILENCE_MIN
 from flarecat_ingest.kinds.flares.positions import passages
-from flarecat_ingest.kinds.flares.thermal_rules import IS_MATCHED_AS_A_WHOLE, LACKS_A_SIZE
+from flarecat_ingest.kinds.flares.thermal_rules import IS_MATCHED_AS_A_WHOLE
 from flarecat_ingest.labels.stated import negative_targets, stated_labels
 from flarecat_ingest.lists.coverage import CoverageKey, stored_coverage
 from flarecat_ingest.lists.options import FLUX
@@ -25,7 +26,7 @@ from flarecat_ingest.minutes import DAY_MIN, minutes
 
 # A flare's labels and answers depend on the events and the coverage this near to its start.
 _LABELLED_FROM_MIN = 7 * DAY_MIN
-# What labels take from the events: its first and last time, and the facts themselves.
+# What labels take from the events: each fact, after the first and last time that it bears on.
 _EVENT_FACTS = """
     select start_time, greatest(start_time, peak_time, end_time, seen_until),
         concat_ws('|', peak_time, end_time, seen_until, start_is_day, targets, far_side, flare_id)
@@ -74,7 +75,8 @@ def with_lists_matched_whole(session: Session, change: Change) -> Change:
     while not change.is_whole:
         touched = session.rows(
             "select source from flare_records join source_files using (file_id) "
-            f"where import_id is not null and superseded_by is null and {LACKS_A_SIZE} "
+            "where import_id is not null and superseded_by is null "
+            f"and not ({KIND_OF[Flare].makes_one}) "
             "and source not in (select source from catalog_sources where overrides) "
             f"group by source having {IS_MATCHED_AS_A_WHOLE} "
             f"and bool_or({change.read.sql('start_time')})"

@@ -65,12 +65,14 @@ def rebuild(
         _derive(merge)
         undone = earlier and earlier.left_undone(merge, merge.lists.rejudged(session))
         if not undone:
-            return merge.lists.store(session)
-        change, is_first_try = merge.change | undone if is_first_try else EVERYTHING, False
+            break
+        change = merge.change | undone if is_first_try else EVERYTHING
+        is_first_try = False
+    merge.lists.store(session)
 
 
 def _derive(merge: Merge) -> None:
-    """Each step is a function of its own, so that its frames are freed before the next."""
+    """The steps are functions, so that their frames are freed before the flares are stored."""
     flux = read_flux(merge.session)
     store_flares(merge, _labelled_flares(merge, flux))
     store_flux_coverage(merge.session, flux)
@@ -111,10 +113,10 @@ def _store_eruptions_and_coverage(
 
 def _watches(merge: Merge, events: Events) -> dict[str, list[Watch]]:
     lists, files = merge.lists, file_spans(merge.session, merge.lists)
-    renewed = merge.of_lists(merge.renews_coverage)
+    renewed = lists.sql(merge.renews_coverage)
     flares = merge.records("flare_records", FLARE_STARTS, renewed)
     cmes = merge.records("cme_records", ["start_time", "published_at"], renewed)
-    bursts = merge.records("burst_records", ["burst_type"], merge.of_lists(lambda v: v.is_import))
+    bursts = merge.records("burst_records", ["burst_type"], lists.sql(lambda v: v.is_import))
     flare_files = files[lists.ask(files, merge.renews_coverage)]
     return {
         "flare": flare_watches(flares, flare_files, lists) + merge.kept_watches("flare"),

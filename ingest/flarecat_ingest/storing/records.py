@@ -58,7 +58,7 @@ def store_files(
     spans = [span for file in published if (span := file.parsed.span or file.span)]
     times = [Spans.of_times(spans)] if spans else []
     series = [file for file in files if file.parsed.samples is not None]
-    if series and (of_flux := store_flux(session, series, outcomes)):
+    if series and (of_flux := store_flux(session, series, outcomes, merges_anyway=bool(lists))):
         times.append(of_flux.times)
     tables = _tables(_placed(lists, free_records)) if lists else {}
     for kind in list(tables):

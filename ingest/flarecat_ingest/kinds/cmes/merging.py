@@ -34,8 +34,8 @@ _HAD_A_CME = Question(
 
 def merge_cmes(merge: Merge, flares: Candidates, ids_with_type_ii: Floats) -> pd.DataFrame:
     """Judges the imported lists, and stores and returns the CMEs that can have changed."""
-    lists, imported = merge.lists, merge.of_lists(lambda verdict: verdict.is_import)
-    # An import is judged and ranked by all its rows.
+    lists = merge.lists
+    imported = lists.sql(lambda verdict: verdict.is_import)  # All their rows judge and rank them.
     reports = merge.reports("cme_records", [*ADOPTED_FIELDS, "published_at"], or_else=imported)
     reports = on_cdaws_scale(reports)
     # An export of ours holds the selected CMEs too, so its rows prove nothing.

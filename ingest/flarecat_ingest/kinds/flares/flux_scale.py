@@ -5,6 +5,8 @@ from datetime import datetime
 from functools import cache
 from typing import NamedTuple
 
+import pyarrow as pa
+
 from flarecat_catalog import scale, store
 from flarecat_catalog.records.flare import Flare
 from flarecat_ingest.kinds.named_table import NamedTable
@@ -78,19 +80,18 @@ def shown_scale(named: NamedTable, declared: FluxScale, flares: Sequence[Flare])
 
 def _ratios_to_the_catalogue(fluxes: dict[datetime, float], db: store.Database) -> list[float]:
     """Of these fluxes, by their flares' starts, to those that the publishers give."""
-    if not store.exists(db):
-        return []
-    with store.reading(db) as session:
-        known = session.rows(
+    starts = pa.table({"start_time": pa.array(list(fluxes), pa.timestamp("us"))})
+    with store.reading_if_any(db) as session:
+        if session is None:
+            return []
+        known = session.query(
             "select start_time, max(peak_flux_wm2) from adopted_flares "
-            "where start_time between $1 and $2 and flux_source in "
-            "(select source from catalog_sources where layout not in ($3, $4)) group by 1",
-            min(fluxes),
-            max(fluxes),
-            USERS_TABLE,
-            OWN_EXPORT,
-        )
-    return [fluxes[start] / flux for start, flux in known if start in fluxes]
+            "where start_time in (select start_time from starts) and flux_source in "
+            "(select source from catalog_sources where layout not in ($1, $2)) group by 1",
+            (USERS_TABLE, OWN_EXPORT),
+            {"starts": starts},
+        ).fetchall()
+    return [fluxes[start] / flux for start, flux in known]
 
 
 @cache

@@ -79,7 +79,7 @@ def judge_flare_lists(merge: Merge, parents: pd.Index) -> None:
     imported = merge.records(
         MERGED_RECORDS,
         ["flare_id", "start_time", "stated_spe", "tmax_mk", "emmax_1e49"],
-        merge.of_lists(lambda verdict: verdict.is_import),
+        lists.sql(lambda verdict: verdict.is_import),
     )
     lists.judge(imported, partial(shown_by_flares, parents=parents), together="source")
     lists.selective_temperatures = selective_temperatures(imported, lists, parents)

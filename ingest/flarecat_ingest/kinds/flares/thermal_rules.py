@@ -11,8 +11,7 @@ from flarecat_ingest.merge.pairing import cheapest_pairs, near
 from flarecat_ingest.minutes import Floats, Indices
 
 _LONGEST_FLARE_MIN = 12 * 60
-LACKS_A_SIZE = "reported_class is null and reported_flux_wm2 is null"
-# SQL over one list's such rows: whether `match_measured` decides by them all what their times are.
+# SQL over a list's rows without a size: whether `match_measured` needs them all to read a time.
 IS_MATCHED_AS_A_WHOLE = """bool_or(coalesce(tmax_mk, emmax_1e49) is not null)
     and bool_or(coalesce(peak_time, end_time) is null or peak_time = start_time)"""
 

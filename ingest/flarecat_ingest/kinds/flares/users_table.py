@@ -118,12 +118,6 @@ def _is_export(named: NamedTable, flux_scale: str | None) -> bool:
 
 
 def _reading(named: NamedTable, flux_scale: str | None, units: dict[Quantity, Unit]) -> _Reading:
-    times_by_id = {}
-    if "flare_id" in named.positions:
-        with store.reading(named.db) as session:
-            query = "select i.flare_id, f.start_time, f.peak_time from flare_ids i "
-            query += "join adopted_flares f on f.flare_id = i.current_id"
-            times_by_id = {str(n): (start, peak) for n, start, peak in session.rows(query)}
     return _Reading(
         options=named.options,
         flux_scale=flux_scale,
@@ -132,9 +126,23 @@ def _reading(named: NamedTable, flux_scale: str | None, units: dict[Quantity, Un
         fluence_factor=named.unit_factor("fluence_jm2", "J/m2"),
         is_export=_is_export(named, flux_scale),
         fluence_is_true=named.heading("fluence_jm2") == "fluence_jm2" and not named.options.scale,
-        times_by_id=times_by_id,
+        times_by_id=_times_by_id(named),
         thermal_units=units,
     )
+
+
+def _times_by_id(named: NamedTable) -> dict[str, tuple[datetime, datetime | None]]:
+    ids = [cell for cell in named.cells("flare_id") if re.fullmatch("[0-9]{1,18}", cell)]
+    if not ids:
+        return {}
+    with store.reading(named.db) as session:
+        found = session.rows(
+            "select i.flare_id, f.start_time, f.peak_time from flare_ids i "
+            "join adopted_flares f on f.flare_id = i.current_id "
+            "where i.flare_id in (select unnest(cast(string_to_array($1, ',') as bigint[])))",
+            ",".join(ids),
+        )
+    return {str(flare_id): (start, peak) for flare_id, start, peak in found}
 
 
 def _check_times(flares: list[Flare]) -> None:
