@@ -4,6 +4,7 @@ import shutil
 import uuid
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cache
 from pathlib import Path
 
@@ -42,6 +43,7 @@ gc.set_threshold(100_000)
 DUCKDB_THREADS = "SLURM_CPUS_ON_NODE"
 
 
+@pytest.hookimpl(optionalhook=True)
 def pytest_xdist_setupnodes():
     for name in DUCKDB_THREADS, "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS":
         os.environ.setdefault(name, "1")
@@ -198,6 +200,29 @@ def one_method(monkeypatch):
     study = workflows.study
     monkeypatch.setattr(workflows, "study", lambda **kw: study(**kw | {"methods": "climatology"}))
     monkeypatch.setattr(workflows, "report", lambda *_: None)
+
+
+@pytest.fixture
+def as_in_a_study():
+    from flarecat_analysis.study.experiment import one_thread
+
+    with one_thread():
+        yield
+
+
+@pytest.fixture
+def set_clock(monkeypatch):
+    """After `set_clock(read)`, flarecat takes `read()` for the present time."""
+
+    def set_clock(read):
+        class Clock(datetime):
+            @staticmethod
+            def now(zone):
+                return read().replace(tzinfo=zone)
+
+        monkeypatch.setattr("flarecat_catalog.period.datetime", Clock)
+
+    return set_clock
 
 
 @dataclass

@@ -2,6 +2,7 @@
 
 import json
 from datetime import datetime, timedelta
+from pathlib import Path
 
 import flarecat
 from flarecat_catalog import store
@@ -79,6 +80,12 @@ def thermal_row(**changes):
         "YCtr": -340.0,
         "CausedSPE": True,
     } | changes
+
+
+def write(name, data):
+    Path(name).parent.mkdir(exist_ok=True)
+    Path(name).write_bytes(data.encode() if isinstance(data, str) else data)
+    return Path(name)
 
 
 def rows(db, query):

@@ -14,13 +14,8 @@ from flarecat_analysis.methods.folds import Grouping
 from flarecat_analysis.methods.leave_one_out import fit_ridge_logistic
 from flarecat_analysis.methods.screening import screen_columns
 from flarecat_analysis.models.safe_format import from_text, to_text
-from flarecat_analysis.study.experiment import one_thread
 
-
-@pytest.fixture(autouse=True)
-def _as_in_a_study():
-    with one_thread():
-        yield
+pytestmark = pytest.mark.usefixtures("as_in_a_study")
 
 
 def table(log_odds, rows=1500, columns=4, seed=0):

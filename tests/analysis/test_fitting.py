@@ -23,7 +23,7 @@ from flarecat_analysis.methods.encoding import MOST_INDICATORS, TableEncoder
 from flarecat_analysis.methods.fitting import fit_method
 from flarecat_analysis.methods.naming import make_method, resolve_methods, seeded
 from flarecat_analysis.methods.registry import LEARNERS, SAMPLERS
-from flarecat_analysis.study.experiment import Experiment, one_thread
+from flarecat_analysis.study.experiment import Experiment
 from tests.conftest import unavailable
 
 ON_ANY_TABLE = [
@@ -32,11 +32,7 @@ ON_ANY_TABLE = [
     if not (learner.reads_own_inputs or learner.on_peak_flux or name == "climatology")
 ]
 
-
-@pytest.fixture(autouse=True)
-def _as_in_a_study():
-    with one_thread():
-        yield
+pytestmark = pytest.mark.usefixtures("as_in_a_study")
 
 
 def table(rows=800, seed=0):

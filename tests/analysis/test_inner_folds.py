@@ -27,15 +27,10 @@ from flarecat_analysis.methods.fitting import fit_method
 from flarecat_analysis.methods.folds import Grouping, inner_folds
 from flarecat_analysis.methods.naming import resolve_methods, seeded
 from flarecat_analysis.models.safe_format import from_text, to_text
-from flarecat_analysis.study.experiment import one_thread
 
 BASE_RATE = 0.2
 
-
-@pytest.fixture(autouse=True)
-def _as_in_a_study():
-    with one_thread():
-        yield
+pytestmark = pytest.mark.usefixtures("as_in_a_study")
 
 
 def noise(groups=150, size=4, jitter=0.02, columns=6, seed=0):

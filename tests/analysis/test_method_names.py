@@ -5,14 +5,9 @@ from sklearn.linear_model import LogisticRegression
 from flarecat_analysis.methods.naming import make_method, resolve_methods, seeded
 from flarecat_analysis.methods.references import FluxThreshold
 from flarecat_analysis.methods.resampled import Resampled
-from flarecat_analysis.study.experiment import one_thread
 from flarecat_catalog.errors import UsageError
 
-
-@pytest.fixture(autouse=True)
-def _as_in_a_study():
-    with one_thread():
-        yield
+pytestmark = pytest.mark.usefixtures("as_in_a_study")
 
 
 def flux_like_rows(rows=900, seed=0):

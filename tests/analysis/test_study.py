@@ -21,14 +21,11 @@ from flarecat_analysis.study.stored_rows import stored_features
 from flarecat_catalog import store
 from flarecat_catalog.schema import Base
 from flarecat_ingest.simulation import fill_catalogue
+from tests.analysis.studies import numbers
 from tests.catalog.test_schema import alembic
 from tests.conftest import SIMULATED_FLARES, on_a_file, on_a_server
 
 QUICK = {"methods": "pruned-balanced,flux-threshold", "repeats": 2}
-
-
-def numbers(study):
-    return study.leaderboard.drop(columns="study_id")
 
 
 def test_a_default_study_stores_calls_that_give_its_scores(simulated_db):

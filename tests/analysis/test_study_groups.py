@@ -10,6 +10,7 @@ import flarecat
 from flarecat_analysis.evaluation.splits import forward_splits, random_splits, year_splits
 from flarecat_analysis.features.grouping.periods import periods
 from flarecat_analysis.features.table import table_rows
+from tests.analysis.studies import notes
 from tests.conftest import on_a_file
 
 CASES = Path(__file__).parent / "rows"
@@ -27,10 +28,6 @@ def noise(groups=100, size=10, spread=0.1, columns=8, seed=0):
 
 def keeps_whole(rows, group):
     return pd.Series(rows.groups).groupby(group[rows.source_index]).nunique().max() == 1
-
-
-def notes(study):
-    return " ".join([study.describe_population(), *study.cautions()])
 
 
 @pytest.mark.parametrize(("size", "spread"), [(3, 0), (10, 0.1)])

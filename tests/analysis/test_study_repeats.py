@@ -12,6 +12,7 @@ from flarecat_analysis.features.extra import extra_features
 from flarecat_analysis.features.flare_values import given_flares
 from flarecat_analysis.features.registry import flare_inputs
 from flarecat_catalog import store
+from tests.analysis.studies import notes, numbers
 from tests.conftest import on_a_file
 
 QUICK = {"label": "y", "methods": "logistic", "jobs": 1}
@@ -25,14 +26,6 @@ def table(rows, seed, first_patient=0):
     return pd.DataFrame({"patient": patient, "x": x, "guard": guard, "y": label})
 
 
-def notes(study):
-    return " ".join([study.describe_population(), *study.cautions()])
-
-
-def scores(study):
-    return study.leaderboard.drop(columns="study_id")
-
-
 def test_a_test_file_is_read_as_the_training_rows_are(cli):
     table(200, 0).to_csv("train.csv", index=False)
     test = table(80, 1, first_patient=50).assign(guard="1.0")
@@ -43,7 +36,7 @@ def test_a_test_file_is_read_as_the_training_rows_are(cli):
     assert sorted(rows["x"][tested]) == pytest.approx(sorted(test["x"]))
     assert "test rows" not in notes(study)
     assert not cli(*shlex.split(study.command)[1:]).exit_code
-    assert scores(flarecat.results()).equals(scores(study))
+    assert numbers(flarecat.results()).equals(numbers(study))
 
 
 def test_test_rows_that_share_groups_or_copies_draw_a_caution():
@@ -78,7 +71,7 @@ def test_a_table_is_repeated_without_the_table(split):
     options = {"feature_sets": ["x", "x,guard"], "time": "when", "split": split}
     study = flarecat.study(rows=rows, **QUICK, **options, repeats=2 if split == "random" else None)
     again = flarecat.study(again=study.study_id, jobs=1)
-    assert scores(again).equals(scores(study)) and "scores are the same" in notes(again)
+    assert numbers(again).equals(numbers(study)) and "scores are the same" in notes(again)
     assert again.rows.equals(study.rows)
     assert notes(flarecat.study(again=again.study_id, jobs=1)).count("Repeat of") == 2
 
@@ -88,7 +81,7 @@ def test_an_estimator_of_ones_own_must_be_given_again():
     study = flarecat.study(rows=table(100, 0), label="y", repeats=2, **options)
     with pytest.raises(flarecat.UsageError, match="give the study's methods again"):
         flarecat.study(again=study.study_id)
-    assert scores(flarecat.study(again=study.study_id, **options)).equals(scores(study))
+    assert numbers(flarecat.study(again=study.study_id, **options)).equals(numbers(study))
 
 
 def test_a_repeat_outlives_changes_to_the_catalogue_and_counts_them(simulated_db):
@@ -110,7 +103,7 @@ def test_a_repeat_outlives_changes_to_the_catalogue_and_counts_them(simulated_db
                 f"update adopted_flares set {change} where flare_id between {first} and {last}"
             )
     again = flarecat.study(again=study.study_id, **options)
-    assert scores(again).equals(scores(study))
+    assert numbers(again).equals(numbers(study))
     changes = "flares gone, 1; labels changed, 2; flares with other features, 3."
     assert changes in notes(again)
 

@@ -16,17 +16,12 @@ from flarecat_ingest.importing.lists import read_list
 from flarecat_ingest.lists.options import ListOptions
 from flarecat_ingest.reading import archives
 from tests.ingest.well_known import CASES
-from tests.lists import column, ngdc_row, rows
+from tests.lists import column, ngdc_row, rows, write
 
 CORRECTIONS = CASES / "corrections"
 LABELS = "select caused_spe from flares order by start_time"
 JANUARY = {"complete": True, "since": "2022-01-01", "until": "2022-01-31"}
 FEBRUARY = {"complete": True, "since": date(2022, 2, 1), "until": date(2022, 2, 28)}
-
-
-def write(name, text):
-    Path(name).write_text(text)
-    return Path(name)
 
 
 def test_corrections_replace_their_earlier_self(db):

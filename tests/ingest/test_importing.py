@@ -11,19 +11,23 @@ from flarecat_catalog.errors import FlarecatError
 from flarecat_ingest.importing.lists import read_list
 from flarecat_ingest.lists.options import ListOptions
 from flarecat_ingest.reading import files, formats
-from tests.lists import column, content, ngdc_row, noaa_page, rows, swpc_report, thermal_row, xra
+from tests.lists import (
+    column,
+    content,
+    ngdc_row,
+    noaa_page,
+    rows,
+    swpc_report,
+    thermal_row,
+    write,
+    xra,
+)
 
 CLEAN = (
     "start_time,peak_time,end_time,goes_class,fluence,position,region\n"
     "2017-09-06 11:53,2017-09-06 12:02,2017-09-06 12:10,X9.3,0.57,S08W33,12673\n"
     "2017-09-17 23:50,2017-09-17 23:59,2017-09-18 00:14,C1.5,0.0012,,\n"
 )
-
-
-def write(name, data):
-    Path(name).parent.mkdir(exist_ok=True)
-    Path(name).write_bytes(data.encode() if isinstance(data, str) else data)
-    return Path(name)
 
 
 def records(data, **options):

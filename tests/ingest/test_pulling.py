@@ -6,6 +6,7 @@ import json
 import socket
 import time
 from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
 
@@ -224,7 +225,7 @@ def test_force_accepts_a_list_that_really_shrank(stocked, db):
 
 def test_retry_after_is_honoured(stocked, db, monkeypatch):
     waits, answers = [], iter([lambda h: h.reply(429, Retry_After=7), lambda h: False])
-    monkeypatch.setattr("urllib3.util.retry.time.sleep", waits.append)
+    monkeypatch.setattr("urllib3.util.retry.time", SimpleNamespace(sleep=waits.append))
     stocked.faults["SRAG"] = lambda handler: next(answers)(handler)
     assert flarecat.ingest("srag", db=db, mirror=stocked.url).outcomes[0].records_added == 1
     assert waits == [7]

@@ -4,7 +4,6 @@ from datetime import datetime, timedelta
 import pytest
 
 import flarecat
-from flarecat_catalog import period
 from flarecat_ingest.fetching.download import mirror_path
 from flarecat_ingest.series.xrays.products import FEEDS
 from flarecat_ingest.series.xrays.response import URL as RESPONSE_URL
@@ -89,15 +88,10 @@ def _trained_template(backend, past_lists, tmp_path_factory):
 
 
 @pytest.fixture
-def sun(backend, _trained_template, publisher, cli, tmp_path, monkeypatch):
-    class Clock(datetime):
-        @staticmethod
-        def now(zone):
-            return sun.time(sun.minute).replace(tzinfo=zone)
-
+def sun(backend, _trained_template, publisher, cli, tmp_path, set_clock):
     with place(backend, tmp_path, _trained_template) as db:
         sun = Sun(db, publisher, cli)
-        monkeypatch.setattr(period, "datetime", Clock)
+        set_clock(lambda: sun.time(sun.minute))
         yield sun
 
 

@@ -18,7 +18,7 @@ from flarecat_analysis.models.staged import StagedModel
 from flarecat_analysis.outlook.model import OutlookModel
 from flarecat_analysis.outlook.observed import Observed
 from flarecat_analysis.outlook.terms import Delay
-from flarecat_catalog import period, store
+from flarecat_catalog import store
 from flarecat_ingest.sources import swpc_live
 from tests.conftest import ROOT, on_a_file, simulate
 from tests.lists import change, column, live_feed, rows
@@ -237,13 +237,8 @@ def test_a_gap_in_a_storm_has_the_same_outlook_once_the_flux_is_back(trained_db,
     assert chances[0] == chances[1] > 0.9
 
 
-def test_a_live_feed_that_stays_the_same_is_still_watching(db, publisher, monkeypatch):
-    class Clock(datetime):
-        @staticmethod
-        def now(zone):
-            return now.replace(tzinfo=zone)
-
-    monkeypatch.setattr(period, "datetime", Clock)
+def test_a_live_feed_that_stays_the_same_is_still_watching(db, publisher, set_clock):
+    set_clock(lambda: now)
     first = datetime(2025, 3, 10, 12)
     times = (f"2025-03-05T10:{minute}0:00Z" for minute in range(3))
     publisher.put(swpc_live.URL, live_feed((*times, "C1.0", 1e-6)))
