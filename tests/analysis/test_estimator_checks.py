@@ -39,7 +39,7 @@ def run_checks(estimator, expected=None):
 
 
 # Other libraries check their own classes, and the forecaster takes only named inputs.
-OURS = [n for n in LEARNERS if not LEARNERS[n].inputs and n not in FOREIGN]
+OURS = [n for n in LEARNERS if not LEARNERS[n].reads_own_inputs and n not in FOREIGN]
 
 
 @pytest.mark.parametrize("name", [*OURS, *SAMPLERS])

@@ -49,7 +49,7 @@ def machines(count, seed):
 @pytest.mark.parametrize(
     "method",
     [
-        *(name for name, each in LEARNERS.items() if not (each.inputs or each.on_peak_flux)),
+        *(n for n, each in LEARNERS.items() if not (each.reads_own_inputs or each.on_peak_flux)),
         *(f"{name}+logistic" for name in SAMPLERS),
         RandomForestClassifier(5),
         GradientBoostingClassifier(n_estimators=5),
