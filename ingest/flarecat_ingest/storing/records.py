@@ -124,7 +124,8 @@ def _placed(files: Sequence[ReadFile], free_records: bool) -> Iterator[_Placed]:
     for file in files:
         parsed = file.parsed
         yield from zip(parsed.records, repeat(file.file_id), parsed.lines, parsed.raws)
-        if free_records and not file.rolling:  # Superseding finds a feed's window by its records.
+        # Superseding finds the window of a feed that states none from its records.
+        if free_records and (parsed.span or not file.rolling):
             parsed.records, parsed.lines, parsed.raws = [], [], []
             clear_caches()
 

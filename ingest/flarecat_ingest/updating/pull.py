@@ -12,7 +12,6 @@ from flarecat_catalog.info import is_simulated
 from flarecat_catalog.paths import FilePath
 from flarecat_catalog.period import Day, period, utc_now
 from flarecat_ingest.fetching.download import Downloader, NotPublished, Unreachable
-from flarecat_ingest.reading.caching import clear_caches
 from flarecat_ingest.sources import SOURCES
 from flarecat_ingest.sources.base import Source
 from flarecat_ingest.storing.files import Outcome, ReadFile, StoredFiles, stored_files
@@ -127,7 +126,6 @@ def pull(puller: Puller, named: list[str], *, simulated: bool = False) -> Pulled
         puller.files += _mended(puller)
         others = {file.source for file in puller.files} - {each.source for each in result.outcomes}
         result.outcomes += [Outcome(name, notice=READ_AGAIN) for name in sorted(others)]
-    clear_caches()
     failure = _summary_of_failures(result.failed, puller.downloader) if hopeless else None
     return Pulled(puller, result, started_at, simulated, is_worth_storing, failure)
 
