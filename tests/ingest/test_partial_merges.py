@@ -174,6 +174,9 @@ def test_lone_times_are_read_alike_throughout_their_list(db):
     flarecat.import_files(write("all.csv", "start peak end class", flares), db=db)
     measured = [(time + 20 * MINUTE, 15.5) for time in times[:3]] + [(times[3], 15.5)]
     flarecat.import_files(write("hot.csv", "time tmax_mk", measured), db=db)
+    # A correction of another period from the same path leaves that list in force.
+    earlier = write("hot.csv", "start region", [(ORIGIN - 200 * DAY, 10700)])
+    flarecat.import_files(earlier, db=db, override=True)
     flarecat.import_files(
         write("fix.csv", "start region", [(times[3], 10700)]), db=db, override=True
     )

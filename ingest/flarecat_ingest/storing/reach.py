@@ -19,6 +19,7 @@ from flarecat_ingest.kinds.flares.positions import passages
 from flarecat_ingest.kinds.flares.thermal_rules import IS_MATCHED_AS_A_WHOLE
 from flarecat_ingest.labels.stated import negative_targets, stated_labels
 from flarecat_ingest.lists.coverage import CoverageKey, stored_coverage
+from flarecat_ingest.lists.held import Lists
 from flarecat_ingest.lists.options import FLUX
 from flarecat_ingest.lists.spans import Spans
 from flarecat_ingest.merge.context import EVERYTHING, REACH_MIN, Change, Merge
@@ -70,14 +71,13 @@ def _change_of_sources(session: Session, sources: Collection[str]) -> Change:
     return Change(Spans.union(times), frozenset(sources))
 
 
-def with_lists_matched_whole(session: Session, change: Change) -> Change:
+def with_lists_matched_whole(session: Session, change: Change, lists: Lists) -> Change:
     """Add each list of temperatures that the merge would read in part, but matches as a whole."""
+    imported = lists.sql(lambda verdict: verdict.is_import and not verdict.overrides)
     while not change.is_whole:
         touched = session.rows(
             "select source from flare_records join source_files using (file_id) "
-            "where import_id is not null and superseded_by is null "
-            f"and not ({KIND_OF[Flare].makes_one}) "
-            "and source not in (select source from catalog_sources where overrides) "
+            f"where {imported} and superseded_by is null and not ({KIND_OF[Flare].makes_one}) "
             f"group by source having {IS_MATCHED_AS_A_WHOLE} "
             f"and bool_or({change.read.sql('start_time')})"
         )

@@ -58,17 +58,18 @@ def rebuild(
         change = EVERYTHING
     is_first_try = True
     while True:
-        merge = Merge(session, with_lists_matched_whole(session, change), Lists.read(session))
+        lists = Lists.read(session)
+        merge = Merge(session, with_lists_matched_whole(session, change, lists), lists)
         if before_rewriting:
             before_rewriting(merge.change.rewritten)
         earlier = None if merge.change.is_whole else FarFacts.read(merge)
         _derive(merge)
-        undone = earlier and earlier.left_undone(merge, merge.lists.rejudged(session))
+        undone = earlier and earlier.left_undone(merge, lists.rejudged(session))
         if not undone:
             break
         change = merge.change | undone if is_first_try else EVERYTHING
         is_first_try = False
-    merge.lists.store(session)
+    lists.store(session)
 
 
 def _derive(merge: Merge) -> None:
