@@ -2,8 +2,9 @@
 
 from flarecat_catalog.targets import SPE
 from flarecat_catalog.views.base import View
+from flarecat_catalog.views.protons import with_events
 
-_EVENTS = f"select 1 from target_events where target = '{SPE.name}' and running_from < window_end"
+_ISSUED = f"(select *, cast('{SPE.name}' as varchar) as target from issued_outlooks) o"
 
 OUTLOOKS = View(
     "outlooks",
@@ -12,14 +13,13 @@ OUTLOOKS = View(
     select o.model_id, o.day, as_of, window_start, window_end, probability,
         probability_s2, probability_s3, probability_100mev, o.event_running, driven_by,
         missing_inputs, trained_on, m.simulated,
-        case when exists ({_EVENTS} and running_until >= window_start) then true
-            when exists (
-                select 1 from event_coverage where target = '{SPE.name}'
-                    and start_time <= window_start and end_time >= window_end
-            ) and not exists ({_EVENTS} and over_by >= window_start) then false
+        case when running_until >= window_start then true
+            when over_by >= window_start then null
+            when watched_since <= window_start and watched_until >= window_end then false
         end as outcome,
         d.swpc_probability, issued_at, outlook_id
     from issued_outlooks o
+    left join ({with_events(_ISSUED, "outlook_id", "window_end")}) events using (outlook_id)
     join models m on m.model_id = o.model_id
     left join days d on d.day = o.day
     """,

@@ -75,3 +75,35 @@ EVENT_COVERAGE = View(
 )
 
 VIEWS = (PROTON_FLUX, TARGET_EVENTS, EVENT_COVERAGE)
+
+
+def with_events(rows: str, columns: str, time: str) -> str:
+    """SQL for the rows' target and columns, with what is known of events at each one's time.
+
+    The rows, the watched stretches and the events are sorted into one line, and read by running
+    maxima. Joining them on ranges of time would compare every pair.
+    """
+    nulls = ", ".join("null" for _ in columns.split(","))
+    no_time = "cast(null as timestamp)"
+    return f"""
+    select * from (
+        select target, {columns}, turn,
+            max(time) filter (where turn = 1) over so_far as watched_since,
+            max(watched_until) over so_far as watched_until,
+            max(running_until) over so_far as running_until,
+            max(over_by) over so_far as over_by,
+            min(next_onset) over (partition by target order by time desc) as next_onset
+        from (
+            select target, {columns}, {time} as time, 2 as turn, {no_time} as watched_until,
+                {no_time} as running_until, {no_time} as over_by, {no_time} as next_onset
+            from {rows}
+            union all
+            select target, {nulls}, start_time, 1, end_time, null, null, null from event_coverage
+            union all
+            select target, {nulls}, coalesce(onset_time, running_from), 3, null, running_until,
+                over_by, onset_time
+            from target_events
+        ) line
+        window so_far as (partition by target order by time, turn)
+    ) known
+    where turn = 2"""

@@ -4,6 +4,7 @@ from datetime import timedelta
 
 from flarecat_catalog.views.base import View, minutes
 from flarecat_catalog.views.forecasts import TRAINED
+from flarecat_catalog.views.protons import with_events
 
 # After a flare's end. By then 99% of the events that lists link to a flare have begun.
 WINDOW = timedelta(hours=72)
@@ -28,38 +29,6 @@ _WARNINGS = f"""
     order by s.model_id, target, i.current_id, stage, forecast_id
 """
 
-
-def _with_events(rows: str, columns: str, time: str) -> str:
-    """SQL for the rows' target and columns, with what is known of events at each one's time.
-
-    The rows, the watched stretches and the events are sorted into one line, and read by running
-    maxima. Joining them on ranges of time would compare every pair.
-    """
-    nulls = ", ".join("null" for _ in columns.split(","))
-    no_time = "cast(null as timestamp)"
-    return f"""
-    select * from (
-        select target, {columns}, turn,
-            max(watched_until) over so_far as watched_until,
-            max(running_until) over so_far as running_until,
-            max(over_by) over so_far as over_by,
-            min(next_onset) over (partition by target order by time desc) as next_onset
-        from (
-            select target, {columns}, {time} as time, 2 as turn, {no_time} as watched_until,
-                {no_time} as running_until, {no_time} as over_by, {no_time} as next_onset
-            from {rows}
-            union all
-            select target, {nulls}, start_time, 1, end_time, null, null, null from event_coverage
-            union all
-            select target, {nulls}, coalesce(onset_time, running_from), 3, null, running_until,
-                over_by, onset_time
-            from target_events
-        ) line
-        window so_far as (partition by target order by time, turn)
-    ) known
-    where turn = 2"""
-
-
 _OF_WARNING = "forecast_id, model_id, flare_id, goes_class, stage, probability, issued_at, live, "
 _OF_WARNING += "window_start, window_end"
 
@@ -77,7 +46,7 @@ WARNING_OUTCOMES = View(
             when watched_until >= window_end then 'false alarm'
         end as outcome,
         coalesce(watched_until >= window_end, false) as settled
-    from ({_with_events(f"({_WARNINGS}) w", _OF_WARNING, "window_start")}) warnings
+    from ({with_events(f"({_WARNINGS}) w", _OF_WARNING, "window_start")}) warnings
     """,
     like=("issued_forecasts",),
     columns={
@@ -101,7 +70,7 @@ ONSET_OUTCOMES = View(
     with warnings as (select * from ({_WARNINGS}) w where live),
     onsets as (
         select model_id, e.target, e.event_id, onset_time
-        from ({_with_events("target_events", "event_id, onset_time", "onset_time")}) e
+        from ({with_events("target_events", "event_id, onset_time", "onset_time")}) e
         join issuing_spans s
             on s.target = e.target and onset_time > s.start_time and onset_time <= s.end_time
         where watched_until >= onset_time
