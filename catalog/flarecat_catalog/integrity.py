@@ -46,7 +46,8 @@ def problems(session: Session, further_rules: Mapping[str, str]) -> list[str]:
     """Every violation in a catalogue with nothing `missing`. A rule is SQL for its violations."""
     audits = chain(further_rules.items(), _audits())
     counts = ((session.value(f"select count(*) from {rows}"), rule) for rule, rows in audits)
-    return [f"{count:,} {rule}" for count, rule in counts if count]
+    with session.preferring_sorts():
+        return [f"{count:,} {rule}" for count, rule in counts if count]
 
 
 def _audits() -> Iterator[tuple[str, str]]:

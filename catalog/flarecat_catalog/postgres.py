@@ -128,6 +128,12 @@ class PostgresSession(Session):
         rows = table.__arrow_c_stream__() if once else table
         return self._results.cursor().from_arrow(rows).project(names)
 
+    @contextmanager
+    def preferring_sorts(self) -> Iterator[None]:
+        self.execute("set local enable_hashjoin = off; set local enable_hashagg = off")
+        yield
+        self.execute("reset enable_hashjoin; reset enable_hashagg")
+
     def append(self, table: str, frame: pd.DataFrame) -> None:
         import pyarrow as pa
         from pyarrow import csv

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -63,6 +64,10 @@ class Session(ABC):
     def watch_files(self) -> Callable[[], list[Path]]:
         """A function that gives the local files that queries have read since this call."""
         return list  # A server reads none, so the function gives an empty list.
+
+    def preferring_sorts(self) -> AbstractContextManager[None]:
+        """A hint for a block that joins and groups whole tables by ids, which lie in order."""
+        return nullcontext()
 
     def execute(self, sql: str, *params: Any) -> None:
         self.rows(sql, *params)
