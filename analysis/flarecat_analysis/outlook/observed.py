@@ -26,19 +26,7 @@ _EVENTS = """
         end_time is null as is_open, source = $2 as is_detected
     from target_events where target = $1
 """
-# A live feed's coverage ends when it last changed. On a quiet Sun it stays the same for hours, so
-# it counts until it was last checked, but for no longer than the week that it holds.
-_WATCHED = """(
-    select start_time, end_time from watched_spans where kind = $1
-    union all
-    select until, least(max(started_at), until + interval '7 days')
-    from (select source, max(end_time) as until from watched_spans where kind = $1 group by 1) w
-    join (select source, max(read_at) as read_at from source_files group by 1) f using (source)
-    join source_outcomes using (source)
-    join ingest_runs using (run_id)
-    where until > read_at - interval '1 minute' and outcome = 'unchanged' and started_at > until
-    group by source, until
-) watched"""
+_WATCHED = "watched_spans where kind = $1"
 
 
 @dataclass(frozen=True)

@@ -242,7 +242,8 @@ def test_a_live_feed_that_stays_the_same_is_still_watching(db, publisher, set_cl
     first = datetime(2025, 3, 10, 12)
     times = (f"2025-03-05T10:{minute}0:00Z" for minute in range(3))
     publisher.put(swpc_live.URL, live_feed((*times, "C1.0", 1e-6)))
-    for later_h, watched_h in {0: 0, 20: 20, 30 * 24: 7 * 24}.items():
+    # A week's feed that still has that flare after a month is stuck, and shows nothing more.
+    for later_h, watched_h in {0: 0, 20: 20, 30 * 24: 20}.items():
         now = first + later_h * HOUR
         flarecat.ingest("swpc-live", db=db, mirror=publisher.root)
         with store.reading(db) as session:
