@@ -85,10 +85,10 @@ def test_an_onset_is_a_miss_only_while_forecasts_were_issued(db):
     warnings = [(110, 110, "flare"), (210, 220, "flare"), (300, 900, "flare"), (400, 400, "radio")]
     events = [(start, start + 1) for start in (50, 112, 212, 302, 600)]
     fill(db, warnings, events, watched=[(0, 1000)], issuing=[(100, 500)])
-    scores = "live, warnings, hits, false_alarms, far, onsets, misses, warned_before_onset, pod"
-    assert rows(db, f"select {scores} from warning_verification order by live") == [
-        (False, 1, 1, 0, 0, None, None, None, None),
-        (True, 3, 2, 1, pytest.approx(1 / 3), 3, 1, 1, pytest.approx(2 / 3)),
+    scores = "live, warnings, hits, late, false_alarms, far, onsets, misses, warned_before_onset"
+    assert rows(db, f"select {scores}, pod from warning_verification order by live") == [
+        (False, 1, 1, 0, 0, 0, None, None, None, None),
+        (True, 3, 1, 1, 1, 0.5, 3, 2, 1, pytest.approx(1 / 3)),
     ]
 
 
@@ -117,16 +117,20 @@ def test_the_views_agree_with_a_search_of_the_scoreboards_windows(db, seed):
     def was_watched(first, last):
         return any(start <= first and last <= end for start, end in watched)
 
-    def outcome(opens, closes):
+    def outcome(opens, closes, told):
         if any(start < opens < end for start, end in events):
             return "event running"
+        if any(opens <= start < told < closes for start, _ in events):
+            return "late"
         if any(opens <= start <= closes for start, _ in events):
             return "hit"
         return "false alarm" if was_watched(opens, closes) else None
 
     settled = rows(db, "select settled from warning_outcomes order by forecast_id")
     assert settled == [(was_watched(*window),) for window in windows]
-    assert [found for found, _ in outcomes(db)] == [outcome(*window) for window in windows]
+    assert [found for found, _ in outcomes(db)] == [
+        outcome(*w, told) for w, (_, told, _) in zip(windows, warnings, strict=True)
+    ]
     live = [(*w, told) for w, (_, told, _) in zip(windows, warnings, strict=True) if told < w[1]]
     query = "select warned, warned_before_onset from onset_outcomes order by onset_time"
     assert rows(db, query) == [

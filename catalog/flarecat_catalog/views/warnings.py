@@ -42,6 +42,7 @@ WARNING_OUTCOMES = View(
             as lead_min,
         case when running_until > window_start then 'event running'
             when over_by > window_start then null
+            when live and next_onset < issued_at then 'late'
             when next_onset <= window_end then 'hit'
             when watched_until >= window_end then 'false alarm'
         end as outcome,
@@ -57,7 +58,8 @@ WARNING_OUTCOMES = View(
         "onset_time": "The first onset in the window, whatever caused it, as soon as it is known.",
         "lead_min": "Minutes from the issue to that onset; negative if the onset came first.",
         "outcome": "`hit` from the onset; `false alarm` once the whole window has been watched; "
-        "`event running` if one ran when it opened; NULL if unknown, or not known yet.",
+        "`late` if it is live and came after the onset; `event running` if one ran when it opened; "
+        "NULL if unknown, or not known yet.",
         "settled": "Whether the whole window was watched, so that either outcome would be known. "
         "Scores keep to these.",
     },
@@ -96,8 +98,8 @@ ONSET_OUTCOMES = View(
     """,
     like=("issuing_spans", "target_events"),
     columns={
-        "warned": "Whether it lies in the window of a live warning. If not, it is a miss.",
-        "warned_before_onset": "Whether such a warning had been issued by then.",
+        "warned": "Whether it lies in the window of a live warning.",
+        "warned_before_onset": "Whether such a warning had been issued by then; else a miss.",
     },
 )
 
@@ -108,24 +110,25 @@ WARNING_VERIFICATION = View(
     select model_id, target, live, count(flare_id) as warnings,
         count(*) filter (where outcome = 'hit') as hits,
         count(*) filter (where outcome = 'false alarm') as false_alarms,
+        count(*) filter (where outcome = 'late') as late,
         count(*) filter (where outcome = 'event running') as during_events,
         count(flare_id) - count(outcome) as unverified,
         cast(avg(case outcome when 'hit' then 0 when 'false alarm' then 1 end) as double precision)
             as far,
-        case when live then count(warned) end as onsets,
-        case when live then count(*) filter (where not warned) end as misses,
+        case when live then count(warned_before_onset) end as onsets,
+        case when live then count(*) filter (where not warned_before_onset) end as misses,
         case when live then count(*) filter (where warned_before_onset) end as warned_before_onset,
-        cast(avg(cast(warned as integer)) as double precision) as pod
+        cast(avg(cast(warned_before_onset as integer)) as double precision) as pod
     from (
         select * from (
             select distinct on (model_id, target, flare_id) model_id, target, live, flare_id,
                 case when settled or outcome <> 'hit' then outcome end as outcome,
-                cast(null as boolean) as warned, cast(null as boolean) as warned_before_onset
+                cast(null as boolean) as warned_before_onset
             from warning_outcomes
             order by model_id, target, flare_id, forecast_id
         ) first_warnings
         union all
-        select model_id, target, true, null, null, warned, warned_before_onset from onset_outcomes
+        select model_id, target, true, null, null, warned_before_onset from onset_outcomes
     ) both_kinds
     group by model_id, target, live
     """,
@@ -134,12 +137,13 @@ WARNING_VERIFICATION = View(
         "warnings": "Flares that it warned of. Each is judged by its first warning.",
         "hits": "Those with an onset in a window that was wholly watched.",
         "false_alarms": "Those with none.",
+        "late": "Those that are not scored, since they were issued after the onset.",
         "during_events": "Those that are not scored, since an event ran when the window opened.",
         "unverified": "Those whose window is still open, or was not wholly watched.",
         "far": "False alarms over hits and false alarms.",
         "onsets": "Onsets while it was issuing forecasts, whether or not they have a parent.",
-        "misses": "Those in no warning's window.",
-        "warned_before_onset": "Those in the window of a warning that had been issued by then.",
+        "misses": "Those in the window of no warning that had been issued by then.",
+        "warned_before_onset": "The others.",
         "pod": "The share of the onsets that were no misses.",
     },
 )
