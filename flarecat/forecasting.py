@@ -42,6 +42,7 @@ def forecast(
     ingest: bool = False,
     mirror: FilePath | None = None,
     notify: str | Sequence[str] | None = None,
+    sensitive: bool = False,
 ) -> pd.DataFrame:
     """Forecast flares, and return their rows of `forecasts`; `new` marks those issued just now.
 
@@ -54,8 +55,8 @@ def forecast(
     with `rows` or `query`, a table that comes back with each row's probability and warning.
 
     For the default flares alone, each new warning or onset is logged, and sent to the Apprise URLs
-    in `notify` (by default $FLARECAT_NOTIFY). The result's `attrs` has them as `notices`, with the
-    `failures` of sources and deliveries and the command's `exit_code`.
+    in `notify` (by default $FLARECAT_NOTIFY); with `sensitive`, each `sensitive_warning` too. The
+    result's `attrs` has them as `notices`, with the `failures` and the command's `exit_code`.
     """
     if flare is not None and (since or until or as_of):
         raise UsageError("a typed flare takes no --since, --until or --as-of")
@@ -74,7 +75,7 @@ def forecast(
         trust=trust,
     )
     tells = request.is_live and not tables
-    run = Run(request, addresses(notify) if tells or notify else [])
+    run = Run(request, addresses(notify) if tells or notify else [], sensitive)
     if notify and not tells:
         log.info("Nothing is sent, since only a run on the latest flares tells anyone.")
     if tables:

@@ -102,7 +102,11 @@ def forecast(
         Option(metavar="PATH", help="Write to this file; for scoreboard, into this folder."),
     ] = None,
     sensitive: Annotated[
-        bool, Option("--sensitive", help="Scoreboard: all-clear by the sensitive threshold.")
+        bool,
+        Option(
+            "--sensitive",
+            help="Tell, and give the Scoreboard's all-clear, by the sensitive threshold.",
+        ),
     ] = False,
     spase_id: Annotated[
         str | None, Option(metavar="ID", help="Scoreboard: the id that the CCMC gave you.")
@@ -127,8 +131,10 @@ def forecast(
         if own_rows:
             raise BadParameter("the Scoreboard takes forecasts of flares, not of --rows or --query")
         check_options([target] if target else [], spase_id)
-    elif sensitive or spase_id:
-        raise BadParameter("--sensitive and --spase-id belong to --format scoreboard")
+    elif spase_id:
+        raise BadParameter("--spase-id belongs to --format scoreboard")
+    elif sensitive and any((since, until, as_of, goes_class, own_rows)):
+        raise BadParameter("--sensitive belongs to the latest flares, or to --format scoreboard")
     if output and style != "scoreboard":
         # Refused before anything is issued, since a later run would not show it as new.
         checked_output(output, _files_read(db, rows, query, extra) if output.is_file() else ())
@@ -166,6 +172,7 @@ def forecast(
         ingest=ingest,
         mirror=mirror,
         notify=notify,
+        sensitive=sensitive,
     )
     exit_code, forecasts.attrs = forecasts.attrs["exit_code"], {}
     if style == "table" and own_rows:

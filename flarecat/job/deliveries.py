@@ -8,6 +8,7 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from flarecat.job.addresses import Address
+from flarecat.job.notices import SENSITIVE
 from flarecat_catalog import store
 
 # A run that has not reported back by then is taken to have been killed.
@@ -23,14 +24,14 @@ class Delivery(NamedTuple):
 
 
 def due_deliveries(
-    session: store.Session, addresses: list[Address], now: datetime
+    session: store.Session, addresses: list[Address], now: datetime, sensitive: bool
 ) -> list[Delivery]:
     """The unexpired notices that an address has not had, and that no other run is sending."""
     if not (addresses and session.rows("select 1 from notices where expires_at > $1", now)):
         return []
-    query = """
+    query = f"""
         select notice_id, title, body from notices
-        where expires_at > $1 and notice_id not in (
+        where expires_at > $1 and (kind <> '{SENSITIVE}' or $4) and notice_id not in (
             select notice_id from deliveries
             where address = $2 and (delivered or delivered is null and started_at > $3)
         )
@@ -38,7 +39,7 @@ def due_deliveries(
     return [
         Delivery(address, now, *notice)
         for address in addresses
-        for notice in session.rows(query, now, address.key, now - CLAIM_LASTS)
+        for notice in session.rows(query, now, address.key, now - CLAIM_LASTS, sensitive)
     ]
 
 

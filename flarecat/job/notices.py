@@ -16,6 +16,7 @@ from flarecat_catalog.views.warnings import WINDOW
 
 # Two events are at least this far apart, so an onset that is revised by less is the same one.
 _SAME_ONSET = timedelta(hours=3)
+SENSITIVE = "sensitive warning"
 
 
 class Notice(NamedTuple):
@@ -32,15 +33,15 @@ class Notice(NamedTuple):
 
 
 def due_notices(
-    session: Session, target: str, forecasts: pd.DataFrame | None, now: datetime
+    session: Session, target: str, forecasts: pd.DataFrame | None, now: datetime, sensitive: bool
 ) -> list[Notice]:
     """Those not yet told. A warning or onset over 72 hours old is history, and is never told."""
     events = _detected_events(session, target, now)
-    warnings = [] if forecasts is None else _open_warnings(forecasts, now)
+    warnings = [] if forecasts is None else _open_warnings(forecasts, now, sensitive)
     notices = [
         Notice(
             *wording.of_warning(warning, events),
-            kind="warning",
+            kind="warning" if warning["warning"] else SENSITIVE,
             target=target,
             expires_at=warning["window_end"],
             flare_id=warning["flare_id"],
@@ -71,19 +72,25 @@ def record(session: Session, notices: list[Notice], now: datetime) -> None:
         session.insert("notices", notice_id=notice_id, told_at=now, **notice._asdict())
 
 
-def _open_warnings(forecasts: pd.DataFrame, now: datetime) -> list[Row]:
+def _open_warnings(forecasts: pd.DataFrame, now: datetime, sensitive: bool) -> list[Row]:
     over = forecasts["end_time"].fillna(forecasts["peak_time"]).fillna(forecasts["start_time"])
-    is_open = forecasts["warning"] & ~forecasts["trained_on"] & (over + WINDOW > now)
+    warns = forecasts["sensitive_warning" if sensitive else "warning"]
+    is_open = warns & ~forecasts["trained_on"] & (over + WINDOW > now)
     return rows_of(forecasts.assign(window_end=over + WINDOW)[is_open])
 
 
 def _was_warned_of(session: Session, warning: Row) -> bool:
-    """By any model, under any of the flare's ids, and at this stage or a later one."""
+    """By any model, under any of the flare's ids, and at this stage or a later one.
+
+    A flare that had only passed the sensitive threshold is news again when it passes the other.
+    """
     told = session.rows(
         "select stage from notices join flare_ids using (flare_id) where target = $1 "
-        "and current_id = (select current_id from flare_ids where flare_id = $2)",
+        "and current_id = (select current_id from flare_ids where flare_id = $2) "
+        "and (kind = 'warning' or $3)",
         warning["target"],
         warning["flare_id"],
+        not warning["warning"],
     )
     return any(warning["stage"] in stages_up_to(stage) for (stage,) in told)
 

@@ -31,6 +31,7 @@ class News(NamedTuple):
 class Run:
     request: issuing.Request
     addresses: list[Address]
+    sensitive: bool
     told: list[str] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
     exit_code: int = 0
@@ -42,10 +43,8 @@ class Run:
         made = issuing.forecast(self.request)
         if self.request.is_live:
             with store.reading(self.request.db) as session:
-                now = utc_now()
-                to_print = notices.due_notices(session, made.target, made.rows, now)
-                to_send = deliveries.due_deliveries(session, self.addresses, now)
-            if to_print or to_send:
+                has_news = self._due_notices(session, made) or self._due_deliveries(session)
+            if has_news:
                 with store.writing(self.request.db) as session:
                     news = self._take_news(session, made)
                 self._tell(news)
@@ -141,13 +140,20 @@ class Run:
 
     def _take_news(self, session: store.Session, made: issuing.Made | None) -> News:
         """Record it as told, so that no other run takes it too. An onset needs no forecast."""
-        now = utc_now()
-        target, rows = (made.target, made.rows) if made else (self.request.target or SPE.name, None)
-        due = notices.due_notices(session, target, rows, now)
-        notices.record(session, due, now)
-        to_send = deliveries.due_deliveries(session, self.addresses, now)
+        due = self._due_notices(session, made)
+        notices.record(session, due, utc_now())
+        to_send = self._due_deliveries(session)
         deliveries.claim(session, to_send)
         return News(due, to_send)
+
+    def _due_notices(
+        self, session: store.Session, made: issuing.Made | None
+    ) -> list[notices.Notice]:
+        target, rows = (made.target, made.rows) if made else (self.request.target or SPE.name, None)
+        return notices.due_notices(session, target, rows, utc_now(), self.sensitive)
+
+    def _due_deliveries(self, session: store.Session) -> list[deliveries.Delivery]:
+        return deliveries.due_deliveries(session, self.addresses, utc_now(), self.sensitive)
 
     def _tell(self, news: News) -> None:
         for notice in news.to_print:

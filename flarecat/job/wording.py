@@ -17,7 +17,7 @@ def of_warning(warning: Row, events: list[Row]) -> tuple[str, str]:
         if other != target and (probability := warning.get(f"probability_{other.name}"))
     ]
     begun = [each["onset_time"] for each in events if each["onset_time"] >= warning["start_time"]]
-    threshold = warning["threshold"]
+    threshold = warning["threshold" if warning["warning"] else "sensitive_threshold"]
     limit = f"; the model warns above {percent(threshold)}" if threshold else ""
     unknown = (warning["missing_inputs"] or "").split(",")
     tmax = warning["tmax_mk"] and f"{warning['tmax_mk']:.1f} MK, {warning['tmax_kind']}"
@@ -25,7 +25,8 @@ def of_warning(warning: Row, events: list[Row]) -> tuple[str, str]:
         unknown.remove("temperature")
         tmax += ". It was not used, since it could not be judged against earlier flares"
     title = (
-        f"Proton warning: {percent(warning['probability'])} for {_threshold(warning)} "
+        f"{'Proton' if warning['warning'] else 'Sensitive proton'} warning: "
+        f"{percent(warning['probability'])} for {_threshold(warning)} "
         f"after {_flare(warning)} ({stage} stage)"
     )
     lines = {
@@ -35,8 +36,9 @@ def of_warning(warning: Row, events: list[Row]) -> tuple[str, str]:
         "Why": warning["moved_by"] and f"the odds were moved by {warning['moved_by']}",
         "Tmax": tmax,
         "Not known": ", ".join(unknown),
-        "When": f"an onset is expected by {_time(warning['window_end'])}, if at all",
-        "Already": begun and f"an event began at {_time(begun[0])}",
+        "When": f"an event has already begun, at {_time(begun[0])}"
+        if begun
+        else f"an onset is expected by {_time(warning['window_end'])}, if at all",
         "Issued": f"{_time(warning['issued_at'])} by flarecat's model {warning['model_id']}, "
         f"at the {stage} stage of flare {warning['flare_id']}",
     }

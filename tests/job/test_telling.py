@@ -194,6 +194,26 @@ def test_text_stays_text(webhook, mailbox):
     assert {mail["subject"] for mail in mailbox.messages} == {"<b>title</b>"}
 
 
+@on_a_file
+def test_sensitive_warnings_reach_only_those_who_ask_and_hide_no_later_warning(sun, webhook):
+    sun.flare(goes_class="M4.0", flux=4e-5, over=False)
+    assert is_quiet(sun.run())
+    assert sun.run("--sensitive").stderr.startswith("Sensitive proton warning")
+    assert is_quiet(sun.run("--sensitive")) and is_quiet(sun.run("--notify", webhook.url))
+    sun.flare()
+    assert sun.run("--sensitive", "--notify", webhook.url).stderr.startswith("Proton warning")
+    assert [title.split()[0] for title in webhook.titles if "11:30" in title] == [
+        "Sensitive",
+        "Proton",
+    ]
+
+
+def test_a_warning_after_the_onset_expects_none():
+    flare = {"target": "spe", "probability": 0.5, "start_time": NOON, "issued_at": NOON}
+    _, body = wording.of_warning(defaultdict(bool, flare), [{"onset_time": NOON}])
+    assert "When: an event has already begun, at 2025-03-10 12:00" in body
+
+
 def test_a_temperature_that_could_not_be_judged_is_not_called_unknown():
     flare = {"target": "spe", "probability": 0.5, "start_time": NOON, "tmax_mk": 16.8}
     flare |= {"tmax_kind": "final", "missing_inputs": "fluence,temperature"}

@@ -28,7 +28,7 @@ class Notice(Base):
     __mapper_args__ = unindexed_key("notice_id")
 
     notice_id: Mapped[int] = column("The notice. Later ones have higher ids.")
-    kind: Mapped[str] = column("`warning`, `onset` or `silence`.")
+    kind: Mapped[str] = column("`warning`, `sensitive warning`, `onset` or `silence`.")
     target: Mapped[str] = column("The kind of event that it is about.")
     flare_id: Mapped[int | None] = column("A warning's flare.", refers_to=FLARE_ID)
     stage: Mapped[str | None] = column("A warning's stage.")

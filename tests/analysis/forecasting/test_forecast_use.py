@@ -258,7 +258,7 @@ def test_every_output_format(simulated_db, cli, tmp_path):
         (["--output", "calls.txt"], "--output takes"),
         (["--output", "nowhere/calls.csv"], "folder that exists"),
         (["--format", "scoreboard", "--output", "calls.json"], "no folder"),
-        (["--sensitive"], "--format scoreboard"),
+        (["--sensitive", "--since", "2017-01-01"], "--format scoreboard"),
         (["--type-ii"], "both --class and --start"),
         ([*TYPED, "--cme-speed", "0"], "give --no-cme"),
         ([*TYPED, "--cme-speed", "nan"], "not a speed"),
