@@ -6,7 +6,7 @@ docs/studies.md gives the formulas. An undefined score is NaN.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import optimize, sparse
+import scipy  # Its submodules load on first use, and `train` does without them.
 
 # Resamples are scored in batches, so that no array has more cells than this.
 BATCH_CELLS = 2_000_000
@@ -60,7 +60,7 @@ def score(tested: Predictions, weights: np.ndarray) -> Scores:
     ]
     per_block = [np.bincount(tested.block, each, len(weights)) for each in per_row]
     # A sparse product adds in one fixed order. BLAS's order depends on the processor.
-    totals = sparse.csr_array(np.array(per_block)) @ weights
+    totals = scipy.sparse.csr_array(np.array(per_block)) @ weights
     tp, fp, fn, tn, error, reference_error = totals
     batch = max(1, BATCH_CELLS // (label.sum() + 1))
     ranking = _Ranking(tested, len(weights))
@@ -104,7 +104,7 @@ def reliability(label: np.ndarray, probability: np.ndarray) -> float:
     """How much of the Brier score a monotone recalibration would remove; 0 is perfect."""
     values, level, rows = np.unique(probability, return_inverse=True, return_counts=True)
     observed = np.bincount(level, label) / rows
-    calibrated = optimize.isotonic_regression(observed, weights=rows).x
+    calibrated = scipy.optimize.isotonic_regression(observed, weights=rows).x
     removed = (values - observed) ** 2 - (calibrated - observed) ** 2
     return float(np.average(removed, weights=rows))
 
@@ -122,7 +122,7 @@ class _Ranking:
         level = np.searchsorted(levels, falling)
         # Three tables in one: the positives, the negatives tied with a level, and the others.
         table = np.select([label, levels[level] == falling], [0, 1], 2)
-        self.counts = sparse.csr_array(
+        self.counts = scipy.sparse.csr_array(
             (np.ones(len(label)), (table * len(levels) + level, tested.block)),
             shape=(3 * len(levels), blocks),
         )

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, get_args
 
 import numpy as np
-from scipy.special import expit, logit
-from sklearn.linear_model import LogisticRegression
+import scipy
 
 from flarecat_analysis.evaluation.metrics import confusion_scores
 from flarecat_analysis.forest.parameters import one_of
@@ -54,7 +53,7 @@ class LogisticCurve:
     intercept: float
 
     def __call__(self, value: np.ndarray) -> np.ndarray:
-        return expit(self.log_odds(value))
+        return scipy.special.expit(self.log_odds(value))
 
     def log_odds(self, value: np.ndarray) -> np.ndarray:
         return self.slope * value + self.intercept
@@ -64,10 +63,12 @@ def fit_logistic_curve(
     label: np.ndarray, value: np.ndarray, *, rising: bool = False
 ) -> LogisticCurve:
     """Platt's calibration of `value` against the labels. A `rising` one keeps their order."""
+    from sklearn.linear_model import LogisticRegression  # `train` does without this import.
+
     mean, spread = value.mean(), value.std() or 1.0
     standardised = ((value - mean) / spread).reshape(-1, 1)
     fitted = LogisticRegression(solver="newton-cholesky").fit(standardised, label)
     slope, least_slope = fitted.coef_.item() / spread, LEAST_SLOPE / spread
     if rising and slope < least_slope:
-        return LogisticCurve(least_slope, logit(label.mean()) - least_slope * mean)
+        return LogisticCurve(least_slope, scipy.special.logit(label.mean()) - least_slope * mean)
     return LogisticCurve(slope, fitted.intercept_.item() - slope * mean)

@@ -106,15 +106,16 @@ def known_inputs(
     return known[usable & complete], inputs[usable & complete]
 
 
-def say_if_stale(session: Session, is_trouble: bool) -> None:
+def say_if_stale(session: Session, is_trouble: bool, is_simulated: bool) -> None:
     """An empty forecast from lists that stopped long ago must not pass for a quiet Sun."""
     newest, now = _newest_start(session), utc_now()
     watched_until = session.value("select max(end_time) from coverage where kind = 'flare'")
     if newest and now - max(newest, watched_until or newest) > _STALE:
+        remedy = "" if is_simulated else " Run `flarecat ingest`."
         log.log(
             logging.WARNING if is_trouble else logging.INFO,
             f"The catalogue's newest flare is of {newest:%Y-%m-%d}, {(now - newest).days:,} days "
-            "ago, so this says nothing of the Sun today. Run `flarecat ingest`.",
+            f"ago, so this says nothing of the Sun today.{remedy}",
         )
 
 

@@ -1,6 +1,5 @@
 """The forecaster as a method that a study can fit."""
 
-from collections.abc import Iterable
 from typing import ClassVar, Self
 
 import numpy as np
@@ -11,30 +10,13 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from flarecat_analysis.features.registry import stage_columns
 from flarecat_analysis.forest.base import both_classes
 from flarecat_analysis.forest.parameters import FLAG, check_parameters, one_of
-from flarecat_analysis.methods.thresholds import GOALS, Goal, best_threshold
+from flarecat_analysis.methods.thresholds import GOALS, Goal
+from flarecat_analysis.models.forecaster_fitting import best_thresholds, heeded
 from flarecat_analysis.models.staged import FEWEST_EVENTS, StagedModel
-from flarecat_analysis.models.thinning import flare_counts
 from flarecat_catalog.stages import STAGE_DEFINITIONS, STAGES, Stage
 
 # In a study the model is not told which target its labels are of.
 _TARGET = "label"
-
-
-def best_thresholds(
-    model: StagedModel, inputs: pd.DataFrame, labels: Iterable[np.ndarray], *goals: Goal
-) -> dict[tuple[str, Stage], list[float]]:
-    """By target and stage, each goal's threshold of best expected score on the training flares.
-
-    Each flare counts as a positive by its probability. With so few events, the score on the labels
-    themselves is jagged, and its highest point is mostly chance.
-    """
-    counts = flare_counts(inputs, labels)
-    kept = counts > 0
-    return {
-        (target, stage): [best_threshold(p, p, goal, counts[kept])[0] for goal in goals]
-        for target, by_stage in model.probabilities(inputs[kept]).items()
-        for stage, p in by_stage.items()
-    }
 
 
 class Forecaster(ClassifierMixin, BaseEstimator):
@@ -67,14 +49,10 @@ class Forecaster(ClassifierMixin, BaseEstimator):
         """The columns that it learns from. The training flares' CMEs teach the radio stage too."""
         return stage_columns(self.stage if self.stage == "flare" else STAGES[-1])
 
-    def heeded(self, inputs: pd.DataFrame) -> pd.DataFrame:
-        """The inputs to train on. A model has no term for one that its training lacked."""
-        return inputs if self.temperature else inputs.assign(relative_temperature=np.nan)
-
     def fit(self, X: pd.DataFrame, y: ArrayLike) -> Self:
         check_parameters(self, self.parameter_rules)
         self.classes_ = np.array([0, 1])
-        X, label = self.heeded(X), np.asarray(y)
+        X, label = heeded(X, self.temperature), np.asarray(y)
         self.model_ = StagedModel.fit(X, {_TARGET: label}, self.stage)
         if self.stage not in self.model_.stages:
             raise ValueError(

@@ -13,6 +13,7 @@ import pandas as pd
 from flarecat_analysis.features.history import LARGE_LOG_FLUX
 from flarecat_analysis.models.cases import DEVIATE_WEIGHTS, DEVIATES, Cases
 from flarecat_analysis.models.distribution import FEWEST_FLARES, straight_line
+from flarecat_analysis.outlook.newton import most_probable
 from flarecat_catalog.stages import STAGE_DEFINITIONS, Stage
 
 # A slower or narrower CME drives no shock, and adds nothing to the forecast.
@@ -25,6 +26,7 @@ _WESTWARD_LONGITUDE_DEG = 60
 # Neither burst, type II alone, type IV alone, and both.
 _TYPE_II, _TYPE_IV = np.array([0.0, 1, 0, 1]), np.array([0.0, 0, 1, 1])
 _OTHER_MEASURE = {"speed": "width", "width": "speed"}
+_PRIOR_WIDTH, _INTERCEPT_PRIOR_WIDTH = 1.0, 1000.0
 
 
 class TooLittleEvidence(ValueError):
@@ -131,14 +133,25 @@ def _eruption(speed: np.ndarray, width: np.ndarray) -> np.ndarray:
 def _fit_burst_odds(
     predictors: np.ndarray, combination: np.ndarray, counts: np.ndarray
 ) -> list[list[float]]:
-    from sklearn.linear_model import LogisticRegression  # Forecasting does without this import.
-
+    """A multinomial regression: for each combination, the intercept and slopes of its log odds."""
     if not combination.any():
         return []
     # One made-up flare of average size for each combination, so that none is held impossible.
     kinds = np.arange(len(_TYPE_II))
     predictors = np.vstack([predictors, np.zeros((len(kinds), predictors.shape[1]))])
-    fitted = LogisticRegression(solver="newton-cholesky").fit(
-        predictors, np.append(combination, kinds), np.append(counts, np.ones(len(kinds)))
-    )
-    return np.column_stack([fitted.intercept_, fitted.coef_]).tolist()
+    design = np.vstack([np.ones(len(predictors)), predictors.T])
+    weighted = design * np.append(counts, np.ones(len(kinds)))
+    seen = np.append(combination, kinds) == kinds[:, None]
+
+    def likelihood(beta: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
+        log_p = beta.reshape(len(kinds), -1) @ design
+        log_p -= log_p.max(axis=0)
+        log_p -= np.log(np.exp(log_p).sum(axis=0))
+        p = np.exp(log_p)
+        blocks = [[weighted * (p[a] * ((a == b) - p[b])) @ design.T for b in kinds] for a in kinds]
+        gradient = ((seen - p) @ weighted.T).ravel()
+        return (seen * log_p).sum(axis=0) @ weighted[0], gradient, np.block(blocks)
+
+    width = np.tile([_INTERCEPT_PRIOR_WIDTH, *[_PRIOR_WIDTH] * predictors.shape[1]], len(kinds))
+    zeros = np.zeros(len(width))
+    return most_probable(likelihood, zeros, width, zeros)[0].reshape(len(kinds), -1).tolist()

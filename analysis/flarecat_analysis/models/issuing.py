@@ -113,7 +113,7 @@ def _predict(
     new = made.rows if moment else _changed(session, made)
     if request.flare is None and (made.rows.empty or not span):
         has_news = (new["start_time"] > (trained.last_time or datetime.min)).any()
-        choosing.say_if_stale(session, is_trouble=not has_news)
+        choosing.say_if_stale(session, is_trouble=not has_news, is_simulated=trained.simulated)
     return made, new
 
 

@@ -4,7 +4,6 @@ The same average is what training maximises, so a gap never has a coefficient of
 """
 
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
@@ -15,6 +14,7 @@ from flarecat_analysis.models.cases import DEVIATE_WEIGHTS
 from flarecat_analysis.models.distribution import InputDistribution
 from flarecat_analysis.models.evidence import EruptionTerms
 from flarecat_analysis.models.terms import Terms
+from flarecat_analysis.outlook.newton import Likelihood, most_probable
 from flarecat_catalog.stages import Stage
 
 # Every coefficient has a normal prior about zero, with this standard deviation.
@@ -63,17 +63,19 @@ class LogisticStage:
         width = np.array([widths.get(name, _PRIOR_WIDTH) for name in names])
         base_rate = np.average(label, weights=counts)
         start = np.where(np.array(names) == "intercept", np.log(base_rate), 0)
-        terms = Terms(distribution, evidence, inputs)
-        beta, covariance = _most_probable(terms, label, counts, np.zeros(len(names)), width, start)
-        return cls(distribution, dict(zip(names, beta, strict=True)), covariance, evidence)
+        likelihood = _likelihood(Terms(distribution, evidence, inputs), label, counts)
+        beta, covariance = most_probable(likelihood, np.zeros(len(names)), width, start)
+        coefficients = dict(zip(names, beta.tolist(), strict=True))
+        return cls(distribution, coefficients, covariance.tolist(), evidence)
 
     def fit_nearby(self, terms: Terms, label: np.ndarray, counts: np.ndarray) -> Self:
         """A model of a related target, whose few events need only say how it differs."""
         names = _term_names(self.distribution, self.evidence)
         width = np.where(np.array(names) == "intercept", _NEAR_INTERCEPT_WIDTH, _NEAR_WIDTH)
-        beta, covariance = _most_probable(terms, label, counts, self._beta, width, self._beta)
-        coefficients = dict(zip(names, beta, strict=True))
-        return replace(self, coefficients=coefficients, coefficient_covariance=covariance)
+        likelihood = _likelihood(terms, label, counts)
+        beta, covariance = most_probable(likelihood, self._beta, width, self._beta)
+        coefficients = dict(zip(names, beta.tolist(), strict=True))
+        return replace(self, coefficients=coefficients, coefficient_covariance=covariance.tolist())
 
     def terms(self, inputs: pd.DataFrame) -> Terms:
         """They serve every model that was fitted nearby, too."""
@@ -123,44 +125,14 @@ def _term_names(distribution: InputDistribution, evidence: EruptionTerms | None)
     return [*distribution.names, "intercept", "connection", *(evidence.names if evidence else [])]
 
 
-def _most_probable(
-    terms: Terms,
-    label: np.ndarray,
-    counts: np.ndarray,
-    centre: np.ndarray,
-    width: np.ndarray,
-    start: np.ndarray,
-) -> tuple[list[float], list[list[float]]]:
-    """The coefficients and their covariance, by Fisher scoring within a trust region.
-
-    The prior has a `centre` and a `width` for each. A flare whose label is NaN does not count.
-    """
-    from scipy import optimize  # Forecasting does without this import.
-
+def _likelihood(terms: Terms, label: np.ndarray, counts: np.ndarray) -> Likelihood:
+    """A flare whose label is NaN does not count."""
     label = label.astype(float)
     yes, no = np.nan_to_num(counts * label), np.nan_to_num(counts * (1 - label))
-    precision = np.diag(width**-2.0)
 
-    @lru_cache(maxsize=1)  # The loss and the information are asked for at the same points.
-    def evaluate(*beta: float) -> tuple[np.ndarray, np.ndarray]:
-        return terms.probability_and_slopes(np.array(beta))
+    def likelihood(beta: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
+        p, slopes = terms.probability_and_slopes(beta)
+        information = slopes * ((yes + no) / (p * (1 - p))) @ slopes.T
+        return yes @ np.log(p) + no @ np.log(1 - p), slopes @ (yes / p - no / (1 - p)), information
 
-    def loss(beta: np.ndarray) -> tuple[float, np.ndarray]:
-        p, slopes = evaluate(*beta)
-        pull = precision @ (beta - centre)
-        value = (beta - centre) @ pull / 2 - yes @ np.log(p) - no @ np.log(1 - p)
-        return value, pull - slopes @ (yes / p - no / (1 - p))
-
-    def information(beta: np.ndarray) -> np.ndarray:
-        p, slopes = evaluate(*beta)
-        return precision + slopes * ((yes + no) / (p * (1 - p))) @ slopes.T
-
-    options = {"gtol": 1e-4, "initial_trust_radius": 10}
-    best = optimize.minimize(
-        loss, start, method="trust-exact", jac=True, hess=information, options=options
-    )
-    covariance = np.linalg.inv(best.hess)
-    # Rounding can stop the search short of `gtol`; a hundredth of a standard error will do.
-    if not best.jac @ covariance @ best.jac < 0.01**2:
-        raise ValueError(f"the fit did not converge: {best.message}")
-    return best.x.tolist(), covariance.tolist()
+    return likelihood

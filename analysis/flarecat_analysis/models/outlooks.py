@@ -208,8 +208,11 @@ def _driven_by(terms: pd.DataFrame, factors: pd.DataFrame, steps: pd.DataFrame) 
 def _say_what_to_heed(trained: Trained, made: pd.DataFrame) -> None:
     for name, message in _UNWATCHED.items():
         if count := made["missing_inputs"].str.contains(name).sum():
-            remedy = "Run `flarecat ingest`." if len(made) == 1 else f"Days affected: {count:,}."
-            log.warning("%s %s", message, remedy)
+            if len(made) > 1:
+                message += f" Days affected: {count:,}."
+            elif not trained.simulated:  # A simulated catalogue refuses it.
+                message += " Run `flarecat ingest`."
+            log.warning("%s", message)
     if seen := made["trained_on"].sum():
         log.info(
             f"Outlooks within model {trained.model_id}'s training, marked trained_on: {seen:,}."

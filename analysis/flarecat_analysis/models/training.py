@@ -10,9 +10,8 @@ import pandas as pd
 
 from flarecat_analysis.features.labels import positive_text
 from flarecat_analysis.features.rows import describe_population
-from flarecat_analysis.methods.naming import Method, resolve_methods
-from flarecat_analysis.models.estimator import Forecaster
-from flarecat_analysis.models.fitting import ModelToStore, fit_forecaster, fit_other_method
+from flarecat_analysis.models.fitting import ModelToStore
+from flarecat_analysis.models.forecaster_fitting import fit_forecaster
 from flarecat_analysis.models.stored import FORMAT_VERSION, default_model, read_model
 from flarecat_analysis.models.trained import Thresholds, Trained
 from flarecat_analysis.study.given_tables import TableLike, origin_of
@@ -72,12 +71,7 @@ def train(
     )
     if method is None:
         method = "auto" if spec.of_users_rows or spec.features or spec.extra else "forecaster"
-    chosen = _one_method(method)
-    if isinstance(chosen.estimator, Forecaster):
-        fitted = fit_forecaster(db, spec, chosen)
-    else:
-        given = (query if rows is None else rows, extra)
-        fitted = fit_other_method(db, spec, chosen, *given, calibrate=calibrate)
+    definition, fitted = _fit(db, spec, method, query if rows is None else rows, extra, calibrate)
     log.info("%s", describe_population(fitted.rows.population))
     for note in fitted.rows.notes:
         log.log(logging.WARNING if note.is_caution else logging.INFO, note.note)
@@ -85,13 +79,13 @@ def train(
         log.info("The column %s is left out: %s.", name, reason)
     if (positives := fitted.rows.label.sum()) < _FEW_POSITIVES:
         log.warning("With only %d positives, the probabilities are rough.", positives)
-    trained = _store(db, chosen, fitted)
+    trained = _store(db, definition, fitted)
     if trained.needs:
         log.info(
             f"It needs {trained.needs}, so a plain `forecast` passes it over. "
             f"Name it with --model {trained.model_id}."
         )
-    elif not isinstance(chosen.estimator, Forecaster):
+    elif fitted.skops_base64:
         with store.reading(db) as session:
             if (default := default_model(session, trained.target)) != trained.model_id:
                 log.info(
@@ -101,20 +95,42 @@ def train(
     return trained
 
 
-def _one_method(method: Any) -> Method:
+def _fit(
+    db: store.Database,
+    spec: Specification,
+    method: Any,
+    table: TableLike | None,
+    extra: TableLike | None,
+    calibrate: bool,
+) -> tuple[str, ModelToStore]:
+    """The method's definition and its model. To look a method up loads scikit-learn."""
+    if isinstance(method, str) and method == "forecaster":
+        return method, fit_forecaster(db, spec)
+    from flarecat_analysis.methods.naming import resolve_methods
+    from flarecat_analysis.models.estimator import Forecaster
+    from flarecat_analysis.models.method_fitting import fit_other_method
+
     chosen, *others = resolve_methods(method)
     if others:
         raise UsageError("a model is one method. To compare several, run `flarecat study`.")
-    return chosen
+    if not isinstance(chosen.estimator, Forecaster):
+        fitted = fit_other_method(db, spec, chosen, table, extra, calibrate=calibrate)
+        return chosen.definition, fitted
+    if chosen.calibration:
+        raise UsageError("the forecaster is calibrated as it is")
+    options = chosen.estimator.get_params()
+    if "stage" not in chosen.definition:  # A study's default is the first stage alone.
+        del options["stage"]
+    return chosen.definition, fit_forecaster(db, spec, **options)
 
 
-def _store(db: store.Database, method: Method, fitted: ModelToStore) -> Trained:
+def _store(db: store.Database, definition: str, fitted: ModelToStore) -> Trained:
     spec, rows = fitted.specification, fitted.rows
     target = None if spec.of_users_rows else spec.target or SPE.name
     first_stage = next(iter(fitted.thresholds.values()))
     description = {
         "created_at": utc_now(),
-        "method": method.definition,
+        "method": definition,
         "target": target,
         "training_filter": spec.where,
         "specification": json.dumps(asdict(spec)),

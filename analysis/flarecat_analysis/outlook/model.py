@@ -7,6 +7,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from flarecat_analysis.outlook.newton import most_probable
 from flarecat_analysis.outlook.terms import Delay
 from flarecat_catalog.targets import SPE, TARGETS, implied_by
 
@@ -22,7 +23,6 @@ _WITHOUT_FLARES = (("last_event", "lead"), ("lead",))
 # The flux was above the threshold within the last minutes, and the window is already open.
 _WHILE_RUNNING = 0.99
 _PRIOR_WIDTH, _INTERCEPT_PRIOR_WIDTH = 1.0, 10.0
-_MOST_STEPS = 100
 
 
 class TooFewEvents(ValueError):
@@ -47,7 +47,7 @@ class Regression:
         if (np.diff(with_event, prepend=-np.inf) > 24).sum() < FEWEST_EVENTS:
             return None
         means = values.mean(axis=0)
-        intercept, *slopes = _most_probable(values - means, outcome).tolist()
+        intercept, *slopes = _coefficients(values - means, outcome).tolist()
         slopes_by_name = dict(zip(names, slopes, strict=True))
         return cls(intercept, slopes_by_name, dict(zip(names, means.tolist(), strict=True)))
 
@@ -166,18 +166,16 @@ def _logistic(log_odds: np.ndarray) -> np.ndarray:
     return 1 / (1 + np.exp(-log_odds))
 
 
-def _most_probable(values: np.ndarray, outcome: np.ndarray) -> np.ndarray:
-    """The intercept and the slopes under their normal priors, by Newton's method."""
+def _coefficients(values: np.ndarray, outcome: np.ndarray) -> np.ndarray:
+    """The intercept and the slopes."""
     design = np.vstack([np.ones(len(values)), values.T])
-    precision = np.diag(np.r_[_INTERCEPT_PRIOR_WIDTH, np.full(values.shape[1], _PRIOR_WIDTH)] ** -2)
-    beta = np.zeros(len(design))
-    beta[0] = np.log((outcome.sum() + 1) / ((1 - outcome).sum() + 1))
-    for _ in range(_MOST_STEPS):
-        p = _logistic(beta @ design)
-        information = design * (p * (1 - p)) @ design.T + precision
-        step = np.linalg.solve(information, design @ (outcome - p) - precision @ beta)
-        # With so rare an outcome, a whole step can overshoot by far.
-        beta += step / max(1, 2 * np.abs(step).max())
-        if np.abs(step).max() < 1e-5:
-            return beta
-    raise ValueError("the fit did not converge")
+
+    def likelihood(beta: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
+        p = _logistic(log_odds := beta @ design)
+        value = outcome @ log_odds - np.logaddexp(0, log_odds).sum()
+        return value, design @ (outcome - p), design * (p * (1 - p)) @ design.T
+
+    width = np.r_[_INTERCEPT_PRIOR_WIDTH, np.full(values.shape[1], _PRIOR_WIDTH)]
+    start = np.zeros(len(design))
+    start[0] = np.log((outcome.sum() + 1) / ((1 - outcome).sum() + 1))
+    return most_probable(likelihood, np.zeros(len(design)), width, start)[0]
