@@ -60,7 +60,7 @@ def own_features(
         return None
     if extra is None:
         raise UsageError(f"the model needs your own {', '.join(own)}; give them with --extra")
-    from flarecat_analysis.features.extra import extra_features, own_name  # It imports SciPy.
+    from flarecat_analysis.features.extra import extra_features, own_name  # Jobs seldom need it.
 
     heading = {name: name.removeprefix(own_name("")) for name in own}
     texts = [heading[name] for name in own if name in trained.model.categories]

@@ -272,8 +272,9 @@ def test_the_command(trained_db, cli, tmp_path):
     past = cli("outlook", "--db", trained_db, "--as-of", peak + HOUR, "--model", 1)
     assert f"From {peak + HOUR:%Y-%m-%d %H:%M} UTC for 24 hours" in past.stdout
     assert "Driven by: event_to_come x" in past.stdout and "simulated" in past.stderr
-    for _ in range(2):
-        now = cli("outlook", "--db", trained_db)
+    assert "`flarecat ingest`" not in cli("outlook", "--db", trained_db).stderr
+    change(trained_db, "update models set simulated = false")
+    now = cli("outlook", "--db", trained_db)
     assert "Not watched: flares, events" in now.stdout and "`flarecat ingest`" in now.stderr
     assert column(trained_db, "select day from outlooks") == [None]
     span = "outlook", "--db", trained_db, "--since", "2007-01-01", "--until", "2007-01-03"

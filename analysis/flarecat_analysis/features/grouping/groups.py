@@ -4,8 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from flarecat_analysis.evaluation.copies import copy_groups
 from flarecat_analysis.evaluation.splits import groups_holding_each_class
@@ -112,5 +110,4 @@ def _joined(groups: np.ndarray, code: np.ndarray) -> np.ndarray:
     """The groups, from 0 in order of appearance, once those that share a code are one."""
     known, nodes = code >= 0, len(groups) + code.max() + 1
     ends = groups[known], len(groups) + code[known]
-    links = coo_array((np.ones(known.sum(), bool), ends), shape=(nodes, nodes))
-    return pd.factorize(connected_components(links, directed=False)[1][groups])[0]
+    return pd.factorize(likeness.connected(*ends, nodes)[groups])[0]

@@ -6,8 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 # A column with fewer values than this sorts rows into categories, which are no clumps.
 FEWEST_VALUES = 12
@@ -100,7 +98,7 @@ def series_groups(points: np.ndarray) -> np.ndarray | None:
     parts = np.array_split(place, len(place) // _SEARCHED_WHOLE + 1)
     near = np.vstack([part[_nearest(points[part], _SERIES_LINKS).position] for part in parts])
     point, rank = np.nonzero(np.abs(near - place[:, None]) <= few_places)
-    series = _connected(point, near[point, rank], len(points))
+    series = connected(point, near[point, rank], len(points))
     # One long series is cut into stretches, so that there is something to hold out.
     is_long = np.bincount(series)[series] > len(points) / FEWEST_CLUMPS
     stretch = series.max() + 1 + place * _STRETCHES // len(points)
@@ -180,12 +178,15 @@ def _cells(points: np.ndarray) -> Iterator[np.ndarray]:
 def _clumps(neighbours: Neighbours, count: int, slack: float) -> np.ndarray:
     position, squared = (each[:, :count] for each in neighbours)
     point, rank = np.nonzero(squared <= slack**2 * squared[position, -1])
-    return _connected(point, position[point, rank], len(position))
+    return connected(point, position[point, rank], len(position))
 
 
-def _connected(one_end: np.ndarray, other_end: np.ndarray, points: int) -> np.ndarray:
+def connected(one_end: np.ndarray, other_end: np.ndarray, points: int) -> np.ndarray:
+    """A code for each point, shared by those that a chain of links joins."""
+    from scipy.sparse import coo_array, csgraph  # A slow import, which `train` does without.
+
     links = coo_array((np.ones(len(one_end), bool), (one_end, other_end)), shape=(points, points))
-    return connected_components(links, directed=False)[1]
+    return csgraph.connected_components(links, directed=False)[1]
 
 
 def _set_apart(points: np.ndarray, clump: np.ndarray, rounding: float) -> np.ndarray:
