@@ -24,7 +24,7 @@ def daily_rows(db: Path, where: str, first: int, last: int) -> pd.DataFrame:
     model = flarecat.train(db=db, where=where)
     made = flarecat.outlook(db=db, model=model, since=f"{first}-01-01", until=f"{last}-12-31")
     days = flarecat.sql(DAYS, db=db).dropna().astype({"had_10_pfu": bool, "event_running": bool})
-    days = days.merge(made.drop(columns="event_running"), on="day")
+    days = days.merge(made.drop(columns=["event_running", "swpc_probability"]), on="day")
     return days.assign(persistence=days["event_running"].astype(float))
 
 

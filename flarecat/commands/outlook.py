@@ -14,8 +14,16 @@ if TYPE_CHECKING:
 
 _IMAGES = ("png", "pdf", "svg")
 _OTHER_TARGETS = {"s2": "an S2 storm", "s3": "an S3 storm", "100mev": "a 100 MeV event"}
-_TABLE = ["day", "probability", *(f"probability_{name}" for name in _OTHER_TARGETS)]
-_TABLE += ["event_running", "trained_on", "missing_inputs", "driven_by"]
+_TABLE = [
+    "day",
+    "probability",
+    "swpc_probability",
+    *(f"probability_{name}" for name in _OTHER_TARGETS),
+    "event_running",
+    "trained_on",
+    "missing_inputs",
+    "driven_by",
+]
 
 
 def outlook(
@@ -66,7 +74,9 @@ def outlook(
     if style != "table":
         export(outlooks, output, style)
     elif since or until:
-        print_forecasts(outlooks.assign(day=outlooks["day"].dt.date), _TABLE)
+        has_swpc = outlooks["swpc_probability"].notna().any()
+        columns = [name for name in _TABLE if has_swpc or name != "swpc_probability"]
+        print_forecasts(outlooks.assign(day=outlooks["day"].dt.date), columns)
     else:
         print(_in_words(outlooks.iloc[0].dropna()))
 
@@ -84,6 +94,9 @@ def _in_words(row: "pd.Series") -> str:
     if others:
         lines.append(f"It is {', '.join(others)}.")
     lines.append(f"Driven by: {row.get('driven_by', 'nothing; this is the usual chance')}.")
+    if "swpc_probability" in row:
+        chance, day = percent(row["swpc_probability"]), row["swpc_day"]
+        lines.append(f"SWPC's own forecast for the UTC day {day:%Y-%m-%d} is {chance}.")
     if "missing_inputs" in row:
         lines.append(f"Not watched: {row['missing_inputs'].replace(',', ', ')}.")
     if row["trained_on"]:

@@ -25,6 +25,7 @@ from flarecat_catalog.progress import log
 from flarecat_catalog.targets import SPE
 
 _DAILY_LEAD = timedelta(hours=DAILY_LEAD_H)
+_SWPC_LEAD = timedelta(hours=2)  # It issues each day's forecast at 22:00 the day before.
 # An outlook is stored again once its odds have moved by this factor, or it is this old.
 _MATERIAL_FACTOR = 1.25
 _RENEWED_AFTER = timedelta(hours=6)
@@ -46,7 +47,8 @@ def outlook(
     """The chance of 10 pfu in the next 24 hours, as a row of `outlooks`; `new` if stored just now.
 
     `since` and `until` give a row for each UTC day instead, as of 21:00 the day before. `as_of`
-    uses only what could have been known at that time, and stores nothing.
+    uses only what could have been known at that time, and stores nothing. `swpc_probability` is
+    SWPC's forecast for `swpc_day`, the latest day that it had forecast when the window opened.
     """
     if as_of is not None and (since or until):
         raise UsageError("--as-of takes no --since or --until: each day is as of 21:00 before it")
@@ -60,6 +62,7 @@ def outlook(
         else:
             made = outlooks_at(session, trained, [utc_now()], live=True)
         made["new"] = False if moment else _is_news(session, trained, made)
+        of_swpc = _of_swpc(session, made["window_start"])
     if made["new"].any():
         with store.writing(db) as session:
             # Meanwhile another job may have removed the model, or issued these outlooks.
@@ -67,7 +70,7 @@ def outlook(
             made["new"] = _is_news(session, trained, made)
             _store(session, made[made["new"]], utc_now())
     _say_what_to_heed(trained, made)
-    return made
+    return made.join(of_swpc)
 
 
 def outlook_model(
@@ -160,6 +163,15 @@ def _days(session: store.Session, since: Day, until: Day) -> pd.DatetimeIndex:
 def _of_days(session: store.Session, trained: Trained, days: pd.DatetimeIndex) -> pd.DataFrame:
     made = outlooks_at(session, trained, days - _DAILY_LEAD, DAILY_LEAD_H)
     return made.assign(day=made["window_start"])
+
+
+def _of_swpc(session: store.Session, window_starts: pd.Series) -> pd.DataFrame:
+    days = (window_starts + _SWPC_LEAD).dt.floor("D")
+    query = "select day, swpc_probability from days where day between $1 and $2"
+    by_day = session.frame(query, days.min(), days.max()).set_index("day")["swpc_probability"]
+    return pd.DataFrame(
+        {"swpc_day": days, "swpc_probability": by_day.reindex(days).to_numpy(float)}
+    )
 
 
 def _is_news(session: store.Session, trained: Trained, made: pd.DataFrame) -> pd.Series:
