@@ -172,7 +172,7 @@ def test_lone_times_are_read_alike_throughout_their_list(db):
     times = [ORIGIN + day * DAY for day in (0, 100, 200, 300)]
     flares = [(time, time + 20 * MINUTE, time + 30 * MINUTE, "M1.0") for time in times]
     flarecat.import_files(write("all.csv", "start peak end class", flares), db=db)
-    measured = [(time + 20 * MINUTE, 15.5) for time in times[:3]] + [(times[3], 15.5)]
+    measured = [(time, 15.5) for time in times[:3]] + [(times[3] + 20 * MINUTE, 15.5)]
     flarecat.import_files(write("hot.csv", "time tmax_mk", measured), db=db)
     # A correction of another period from the same path leaves that list in force.
     earlier = write("hot.csv", "start region", [(ORIGIN - 200 * DAY, 10700)])
