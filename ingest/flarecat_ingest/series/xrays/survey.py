@@ -14,7 +14,7 @@ _LANES = 60
     _SHORT_BACKGROUND, _LONG_BACKGROUND, _RATIO, _LAST_T, _LAST_EM, _CELL,
     _LOW, _HIGH, _T, _T_SLOPE, _FLUX, _FLUX_SLOPE, _HELD,
 ) = range(0, 18 * _LANES, _LANES)  # fmt: skip
-# Each power of two below 2**66 leaves another remainder of 67, which so tells its exponent.
+# The position of a single bit, by its value modulo 67: no two bits leave the same remainder.
 _EXPONENT = np.zeros(67, np.uint8)
 _EXPONENT[[2**lane % 67 for lane in range(_LANES)]] = range(_LANES)
 
@@ -47,17 +47,17 @@ def survey(
                 moved |= (new_table | (ratio < held[_LOW + b]) | (ratio > held[_HIGH + b])) << b
             cell = 0
             while moved:
-                b = np.intp(_EXPONENT[(moved & -moved) % 67])
+                lane = np.intp(_EXPONENT[(moved & -moved) % 67])
                 moved &= moved - 1
                 # T changes slowly, so its segment is at or near the last sample's.
-                cell, ratio = cell if new_table else int(held[_CELL + b]), held[_RATIO + b]
+                cell, ratio = cell if new_table else int(held[_CELL + lane]), held[_RATIO + lane]
                 while ratio < table[pair, cell, LOW]:
                     cell -= 1
                 while ratio > table[pair, cell, HIGH]:
                     cell += 1
-                held[_CELL + b] = cell
+                held[_CELL + lane] = cell
                 for part in range(6):
-                    held[_LOW + part * _LANES + b] = table[pair, cell, part]
+                    held[_LOW + part * _LANES + lane] = table[pair, cell, part]
             for b in range(lanes):
                 step = held[_RATIO + b] - held[_LOW + b]
                 t = held[_T + b] + step * held[_T_SLOPE + b]
