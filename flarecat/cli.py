@@ -11,7 +11,7 @@ from flarecat_catalog.interrupts import QuietInterrupt
 def script() -> None:
     """`main` in a process of its own, where signals and the garbage collector are ours to set."""
     # Imports and parsing make millions of objects and almost no cycles.
-    gc.set_threshold(100_000)
+    gc.set_threshold(500_000)
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper) and not stream.isatty():
             # Windows would use its code page for a pipe or a file.

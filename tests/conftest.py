@@ -36,7 +36,7 @@ on_a_file = pytest.mark.parametrize("backend", ["duckdb"], indirect=True)
 on_a_server = pytest.mark.parametrize("backend", ["postgres"], indirect=True)
 
 # As the `flarecat` command does: imports and parsing make many objects and almost no cycles.
-gc.set_threshold(100_000)
+gc.set_threshold(500_000)
 
 # Parallel workers already fill the cores, and a library's threads would spin while they wait for
 # one. DuckDB has no variable of its own for this, but reads SLURM's.
