@@ -68,6 +68,8 @@ def chance_links(db: Path) -> pd.DataFrame:
 
 def donki_against_cdaw(db: Path) -> tuple[pd.DataFrame, pd.Series]:
     """DONKI's converted values over CDAW's; and by year, the share of flares' CMEs that it has."""
+    # These are CDAW's values, but in a user's table, which would rank below DONKI.
+    flarecat.import_files(LATER_CMES, db=db, columns=SPANISH, complete=True, override=True)
     flarecat.import_files(DONKI, db=db)
     both = flarecat.sql(
         """
@@ -113,7 +115,7 @@ def main() -> None:
     ):
         low, median, high = values.quantile([0.25, 0.5, 0.75])
         print_row([name, f"{len(values):,}", f"{median:.2f}", f"{low:.2f} to {high:.2f}"])
-    print("\nShare of flares' CMEs that DONKI lists:", found.round(2).to_dict())
+    print(f"\nShare of flares' CMEs that DONKI lists:\n{found.round(2).to_string()}")
 
 
 if __name__ == "__main__":
