@@ -149,7 +149,7 @@ def test_rows_that_match_no_flare_are_reported(known):
     path = table("peak,class,Tmax", [PEAKS[0], "2005-05-05 05:05"], ["X17", "M1.0"], [30, 12])
     before = rows(known, LISTED)
     [imported] = flarecat.import_files(path, db=known)
-    assert "1 rows match no flare and are not used, first line 3" in str(imported)
+    assert "rows that match no flare, and are not used: 1, first line 3" in str(imported)
     assert "complete list" not in str(imported)
     assert (rows(known, LISTED), column(known, ADOPTED)) == (before, [30])
 

@@ -97,12 +97,12 @@ class Imported:
         told = [self._tally(kind, rows) for kind, rows in self._counts().items() if kind.members]
         told += self.changes.lines(" by all these files together" if self.with_other_files else "")
         if self.unlinked:
-            told.append(
-                f"{self.unlinked:,} events name a flare that was not found; see event_history"
-            )
+            told.append(f"events whose flare was not found: {self.unlinked:,}; see event_history")
         if self.unmatched:
             first = "" if self.like_it else f", first line {self.unmatched[0]}"
-            told.append(f"{len(self.unmatched):,} rows match no flare and are not used{first}")
+            told.append(
+                f"rows that match no flare, and are not used: {len(self.unmatched):,}{first}"
+            )
         if self.losing:
             fields = ", ".join(f"{name} {count:,}" for name, count in self.losing.items())
             remedy = "" if self.options.override else "; with --override they would win"
