@@ -9,11 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from flarecat_analysis.features import registry
 from flarecat_analysis.features.flares import labelled_flares, settled_labels
-from flarecat_analysis.features.rows import (
-    Rows,
-    require_both_classes,
-    select_rows,
-)
+from flarecat_analysis.features.rows import Rows, require_both_classes, select_rows
 from flarecat_analysis.methods.thresholds import Goal, best_threshold
 from flarecat_analysis.models.fitting import ModelToStore, cannot_fit
 from flarecat_analysis.models.outlook_fitting import OutlookTraining
@@ -41,7 +37,7 @@ def fit_forecaster(
     spec.refuse("goes with another --method: the forecaster reads its own inputs", *own_inputs)
     rows, labels, for_outlook, info = _read_for_forecaster(db, spec)
     inputs, target = heeded(rows.features, temperature), spec.target or SPE.name
-    with threadpool_limits(1):  # So that sums have one order, and the result one value.
+    with threadpool_limits(1):  # Sums then have one order, so the result can be repeated.
         try:
             model = StagedModel.fit(inputs, labels, stage)
         except ValueError as error:
