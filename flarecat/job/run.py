@@ -38,7 +38,7 @@ class Run:
     _done: dict[str, Any] = field(default_factory=dict)
     """What each part of the write has returned."""
 
-    def forecast(self) -> issuing.Made:
+    def forecast(self) -> issuing.Forecasts:
         """From the catalogue as it is. With nothing new, nothing is written."""
         made = issuing.forecast(self.request)
         if self.request.is_live:
@@ -53,7 +53,7 @@ class Run:
     def ingest(self, mirror: FilePath | None) -> None:
         self._write(self._download(mirror))
 
-    def ingest_and_forecast(self, mirror: FilePath | None) -> issuing.Made:
+    def ingest_and_forecast(self, mirror: FilePath | None) -> issuing.Forecasts:
         parts, done, request = self._download(mirror), self._done, self.request
         # A pull that failed neither makes a catalogue nor upgrades one.
         may_write = parts or store.stored_revision(request.db) == store.REVISIONS[-1]
@@ -61,7 +61,7 @@ class Run:
             self._write(parts)
             return self.forecast()
 
-        def forecasts(session: store.Session) -> issuing.Made | None:
+        def forecasts(session: store.Session) -> issuing.Forecasts | None:
             model = done.get("model")
             return issuing.forecast_within(session, request, *model) if model else None
 
@@ -138,7 +138,7 @@ class Run:
                     self._part_failed(doing, error)
         return errors
 
-    def _take_news(self, session: store.Session, made: issuing.Made | None) -> News:
+    def _take_news(self, session: store.Session, made: issuing.Forecasts | None) -> News:
         """Record it as told, so that no other run takes it too. An onset needs no forecast."""
         due = self._due_notices(session, made)
         notices.record(session, due, utc_now())
@@ -147,7 +147,7 @@ class Run:
         return News(due, to_send)
 
     def _due_notices(
-        self, session: store.Session, made: issuing.Made | None
+        self, session: store.Session, made: issuing.Forecasts | None
     ) -> list[notices.Notice]:
         target, rows = (made.target, made.rows) if made else (self.request.target or SPE.name, None)
         return notices.due_notices(session, target, rows, utc_now(), self.sensitive)

@@ -54,7 +54,8 @@ def test_latex_is_a_tabular_whose_names_stay_text(db, cli):
     assert f"{best['tss_low']:.2f}, {best['tss_high']:.2f}" in tss
     assert len(others) == 5 and text.count("textbf") == 3
     assert text.splitlines()[-1].startswith(r"% \caption{Study 1: 600 rows, ")
-    assert r"split years. Features: x. Brackets are 95\% intervals. Bold" in text.splitlines()[-1]
+    caption = text.splitlines()[-1]
+    assert r"split years. Target: y. Features: x. Brackets are 95\% intervals. Bold" in caption
 
 
 def test_markdown_renders_as_a_table_whose_names_stay_text(db):

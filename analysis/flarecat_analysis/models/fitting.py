@@ -4,10 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from flarecat_analysis.features.rows import (
-    Rows,
-    describe_population,
-)
+from flarecat_analysis.features.rows import Rows, describe_population
 from flarecat_analysis.models.trained import Thresholds
 from flarecat_analysis.study.specification import Specification
 from flarecat_catalog.errors import FlarecatError

@@ -52,7 +52,7 @@ class Request:
         return all(each is None for each in (self.span, self.as_of, self.flare))
 
 
-class Made(NamedTuple):
+class Forecasts(NamedTuple):
     """A model's forecasts: as computed, or as their rows of the view `forecasts`."""
 
     trained: Trained
@@ -60,14 +60,14 @@ class Made(NamedTuple):
     rows: pd.DataFrame
 
 
-def forecast(request: Request) -> Made:
+def forecast(request: Request) -> Forecasts:
     """Compute first and write last. With nothing new, nothing is written."""
     with store.reading(request.db) as session:
         trained, target = chosen_model(session, request)
         made, new = _predict(session, request, trained, target)
         if request.as_of:
             rows = unissued_forecasts(session, trained, target, made.rows, request.as_of)
-            return Made(trained, target, rows)
+            return Forecasts(trained, target, rows)
         if new.empty:
             return _shown(session, made, range(0))
     with store.writing(request.db) as session:
@@ -78,7 +78,7 @@ def forecast(request: Request) -> Made:
 
 def forecast_within(
     session: store.Session, request: Request, trained: Trained, target: str
-) -> Made:
+) -> Forecasts:
     """The same in a writer's session, which has flares that no reader can see yet."""
     if is_query(request.extra):
         request = replace(request, extra=session.frame(str(request.extra)))
@@ -93,7 +93,7 @@ def chosen_model(session: store.Session, request: Request) -> tuple[Trained, str
 
 def _predict(
     session: store.Session, request: Request, trained: Trained, target: str
-) -> tuple[Made, pd.DataFrame]:
+) -> tuple[Forecasts, pd.DataFrame]:
     """The forecasts, and those among them that are not stored yet."""
     span, moment = request.span, request.as_of
     if moment:
@@ -109,7 +109,7 @@ def _predict(
             flares = choosing.flares_due(session, trained, target)
         flares = flares if moment else as_received(flares, utc_now())
         flares, inputs = choosing.known_inputs(session, trained, flares, moment, own)
-    made = Made(trained, target, predict_flares(trained, target, flares, inputs))
+    made = Forecasts(trained, target, predict_flares(trained, target, flares, inputs))
     new = made.rows if moment else _changed(session, made)
     if request.flare is None and (made.rows.empty or not span):
         has_news = (new["start_time"] > (trained.last_time or datetime.min)).any()
@@ -117,7 +117,9 @@ def _predict(
     return made, new
 
 
-def _store(session: store.Session, request: Request, made: Made, new: pd.DataFrame) -> Made:
+def _store(
+    session: store.Session, request: Request, made: Forecasts, new: pd.DataFrame
+) -> Forecasts:
     model_id, now = made.trained.model_id, utc_now()
     new_ids = session.new_ids("forecast_id", len(new))
     new = new.assign(forecast_id=new_ids, model_id=model_id, issued_at=now)
@@ -163,7 +165,7 @@ def past_moment(as_of: datetime | str) -> datetime:
     return moment
 
 
-def _changed(session: store.Session, forecasts: Made) -> pd.DataFrame:
+def _changed(session: store.Session, forecasts: Forecasts) -> pd.DataFrame:
     """The forecasts that are a flare's first, or that revise its latest."""
     trained, target, made = forecasts
     latest = session.frame(
@@ -178,7 +180,7 @@ def _changed(session: store.Session, forecasts: Made) -> pd.DataFrame:
     return made[is_revision(made, before)]
 
 
-def _shown(session: store.Session, forecasts: Made, new_ids: range) -> Made:
+def _shown(session: store.Session, forecasts: Forecasts, new_ids: range) -> Forecasts:
     trained, target, made = forecasts
     new = f"forecast_id between {new_ids.start} and {new_ids.stop - 1}"
     stored = session.frame(
@@ -189,7 +191,7 @@ def _shown(session: store.Session, forecasts: Made, new_ids: range) -> Made:
         target,
     ).astype(_TYPES)
     wanted = stored["new"] | stored["flare_id"].isin(made["flare_id"].dropna())
-    return Made(trained, target, stored[wanted].reset_index(drop=True))
+    return Forecasts(trained, target, stored[wanted].reset_index(drop=True))
 
 
 def _among(column: str, made: pd.DataFrame) -> str:
@@ -198,7 +200,7 @@ def _among(column: str, made: pd.DataFrame) -> str:
     return f"{column} between {ids.min()} and {ids.max()}" if len(ids) else "false"
 
 
-def summarised(forecasts: Made) -> pd.DataFrame:
+def summarised(forecasts: Forecasts) -> pd.DataFrame:
     trained, target, shown = forecasts
     log.info(
         f"Model {trained.model_id}, for {target}. Flares: {len(shown):,}. "
