@@ -1,6 +1,7 @@
 """Fit the forecaster and its outlook, without the slow imports of scikit-learn and SciPy."""
 
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, replace
 
 import numpy as np
@@ -12,7 +13,7 @@ from flarecat_analysis.features.flares import labelled_flares, settled_labels
 from flarecat_analysis.features.rows import Rows, require_both_classes, select_rows
 from flarecat_analysis.methods.thresholds import Goal, best_threshold
 from flarecat_analysis.models.fitting import ModelToStore, cannot_fit
-from flarecat_analysis.models.outlook_fitting import OutlookTraining
+from flarecat_analysis.models.outlook_fitting import OutlookTraining, outlook_if_any
 from flarecat_analysis.models.outlook_steps import flares_bearing_on
 from flarecat_analysis.models.staged import FEWEST_EVENTS, OTHER_TARGETS, StagedModel
 from flarecat_analysis.models.thinning import flare_counts
@@ -37,7 +38,9 @@ def fit_forecaster(
     spec.refuse("goes with another --method: the forecaster reads its own inputs", *own_inputs)
     rows, labels, for_outlook, info = _read_for_forecaster(db, spec)
     inputs, target = heeded(rows.features, temperature), spec.target or SPE.name
-    with threadpool_limits(1):  # Sums then have one order, so the result can be repeated.
+    # With one thread for each fit, sums have one order, so the result can be repeated.
+    with threadpool_limits(1), ThreadPoolExecutor(1) as beside:
+        fitting = for_outlook and beside.submit(for_outlook.fit, inputs, labels[target], stage)
         try:
             model = StagedModel.fit(inputs, labels, stage)
         except ValueError as error:
@@ -47,7 +50,7 @@ def fit_forecaster(
             (name, each): Thresholds(plain, sensitive, float(np.nanmean(labels[name])))
             for (name, each), (plain, sensitive) in best.items()
         }
-        outlook = for_outlook.fit(inputs, labels[target], stage) if for_outlook else None
+        outlook = outlook_if_any(fitting) if fitting else None
     for lacking in [each for each in stages_up_to(stage) if each not in model.stages]:
         log.info(
             "It has no %s stage, which needs %d events with that evidence.", lacking, FEWEST_EVENTS

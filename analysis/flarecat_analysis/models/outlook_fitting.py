@@ -1,5 +1,6 @@
 """Fit the outlook with the forecaster, on forecasts that did not see their own labels."""
 
+from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import Self
 
@@ -62,22 +63,8 @@ class OutlookTraining:
             {name: Events.read(session, TARGETS[name]) for name in (SPE.name, *OTHER_TARGETS)},
         )
 
-    def fit(
-        self, inputs: pd.DataFrame, label: np.ndarray, last_stage: Stage
-    ) -> OutlookModel | None:
-        """The arguments are the forecaster's. If there can be no outlook, it says why."""
-        try:
-            return self._fit(inputs, label, last_stage)
-        except TooFewEvents:
-            log.info(
-                f"It has no outlook for the next 24 hours, which needs {FEWEST_EVENTS} proton "
-                "events with a start, an end and a parent flare, from a complete list."
-            )
-        except ValueError as error:
-            log.warning("It has no outlook for the next 24 hours: %s.", error)
-        return None
-
-    def _fit(self, inputs: pd.DataFrame, label: np.ndarray, last_stage: Stage) -> OutlookModel:
+    def fit(self, inputs: pd.DataFrame, label: np.ndarray, last_stage: Stage) -> OutlookModel:
+        """The arguments are the forecaster's."""
         delays_h = hours(self.flares["onset_time"]) - hours(self.flares["peak_time"])
         parents = (label == 1) & ~np.isnan(delays_h)
         if parents.sum() < FEWEST_EVENTS:
@@ -103,6 +90,20 @@ class OutlookTraining:
             model = StagedModel.fit(inputs[seen], {SPE.name: label[seen]}, last_stage)
             parts.append(with_forecasts(self.steps[unseen], self.step_inputs[unseen], model))
         return pd.concat(parts)
+
+
+def outlook_if_any(fitting: Future[OutlookModel]) -> OutlookModel | None:
+    """If there can be no outlook, it says why."""
+    try:
+        return fitting.result()
+    except TooFewEvents:
+        log.info(
+            f"It has no outlook for the next 24 hours, which needs {FEWEST_EVENTS} proton "
+            "events with a start, an end and a parent flare, from a complete list."
+        )
+    except ValueError as error:
+        log.warning("It has no outlook for the next 24 hours: %s.", error)
+    return None
 
 
 def _fold(starts: pd.Series) -> np.ndarray:
