@@ -313,12 +313,13 @@ class TestOnOneBackend:
         fit, forecast, seen, pairs = StagedModel.fit, outlook_fitting.with_forecasts, [], []
 
         def noting_fit(inputs, *others):
-            seen[:] = inputs.index
-            return fit(inputs, *others)
+            seen.append((model := fit(inputs, *others), inputs.index))
+            return model
 
-        def noting_forecast(steps, *others):
-            pairs.append((list(seen), steps["start_time"]))
-            return forecast(steps, *others)
+        def noting_forecast(steps, inputs, model):
+            (ids,) = (ids for fitted, ids in seen if fitted is model)
+            pairs.append((ids, steps["start_time"]))
+            return forecast(steps, inputs, model)
 
         monkeypatch.setattr(StagedModel, "fit", noting_fit)
         monkeypatch.setattr(outlook_fitting, "with_forecasts", noting_forecast)
