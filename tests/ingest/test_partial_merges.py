@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import flarecat
@@ -211,6 +211,7 @@ def test_a_stated_period_answers_where_the_list_has_no_rows(db):
 
 
 @given(st.lists(st.tuples(st.integers(0, 40), st.integers(0, 5)), max_size=6), st.booleans())
+@example([(first, 1) for first in range(0, 42, 2)], True)  # Too many for plain ranges.
 def test_sql_holds_the_same_times_as_the_spans(stretches, is_endless):
     import duckdb
 

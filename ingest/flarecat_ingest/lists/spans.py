@@ -8,6 +8,8 @@ from numpy.typing import ArrayLike
 
 from flarecat_ingest.minutes import Floats, Mask, as_times, minute_of
 
+_MOST_RANGES = 8
+
 
 class Spans:
     """Stretches that do not touch, in order. Each includes both of its ends."""
@@ -60,17 +62,23 @@ class Spans:
         return self.cover(times, times)
 
     def sql(self, column: str) -> str:
-        """`hold` as an SQL condition: a binary search, so that many stretches stay cheap."""
-        edges = np.column_stack([self.starts, self.ends]).ravel()
+        """`hold` as an SQL condition.
 
-        def search(low: int, high: int) -> str:
-            if low == high:
-                return "true" if low % 2 else "false"  # Past an odd number of edges is inside.
-            middle = (low + high) // 2
-            before, after = search(low, middle), search(middle + 1, high)
-            if np.isinf(edges[middle]):
-                return before if edges[middle] > 0 else after
-            is_before = f"{column} {'<=' if middle % 2 else '<'} '{as_times(edges[middle])}'"
-            return f"case when {is_before} then {before} else {after} end"
+        A database can skip whole blocks of rows by a few plain ranges. Among more, it searches.
+        """
 
-        return search(0, len(edges))
+        def within(first: int, stop: int) -> str:
+            if stop - first > _MOST_RANGES:
+                middle = (first + stop) // 2
+                is_before = f"{column} < '{as_times(self.starts[middle])}'"
+                before, after = within(first, middle), within(middle, stop)
+                return f"case when {is_before} then {before} else {after} end"
+            ranges = map(between, self.starts[first:stop], self.ends[first:stop])
+            return f"({' or '.join(ranges) or 'false'})"
+
+        def between(start: float, end: float) -> str:
+            limits = {">=": start, "<=": end}.items()
+            finite = [f"{column} {sign} '{as_times(at)}'" for sign, at in limits if np.isfinite(at)]
+            return " and ".join(finite) or "true"
+
+        return within(0, len(self.starts))

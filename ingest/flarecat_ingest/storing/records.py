@@ -162,7 +162,6 @@ def _fingerprints(records: pa.Table) -> pa.ChunkedArray:
     cells = [f"coalesce({name}::varchar, '')" for name in names[:note]]
     cells += [f"'{name}=' || {name}::varchar" for name in names[note + 1 :]]
     with duckdb.connect() as scratch:
-        hashed = scratch.from_arrow(records).project(
-            f"md5(concat_ws('|', {', '.join(cells)}))[:16]"
-        )
+        rows = scratch.from_arrow(records.__arrow_c_stream__())  # As in `DuckDBSession.append`.
+        hashed = rows.project(f"md5(concat_ws('|', {', '.join(cells)}))[:16]")
         return hashed.to_arrow_table().column(0)

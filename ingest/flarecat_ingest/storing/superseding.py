@@ -87,11 +87,13 @@ def supersede_reimported(session: Session) -> Counter[str]:
     Returns how many more of each source's records are superseded than before.
     """
     change: Counter[str] = Counter()
+    reimported = [imports for imports in imports_by_path(session) if len(imports) > 1]
+    if not reimported:
+        return change
     change.subtract(_superseded_counts(session))
-    for imports in imports_by_path(session):
-        if len(imports) > 1:
-            for kind in KINDS:
-                _replace_earlier(session, kind, imports)
+    for imports in reimported:
+        for kind in KINDS:
+            _replace_earlier(session, kind, imports)
     change.update(_superseded_counts(session))
     return change
 
