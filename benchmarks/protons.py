@@ -82,6 +82,13 @@ def compare(plain: str, loaded: str, feeds: Path, repeats: int) -> None:
         print_row([name, *(f"{x:.2f}" for x in (without[0], with_flux[0], *with_flux / without))])
 
 
+def megabytes(db: str, server: str | None) -> int:
+    if server is None:
+        return Path(db).stat().st_size >> 20
+    size = "select pg_database_size(current_database())"
+    return int(flarecat("sql", size, "--format", "csv", "--db", db).stdout.split()[-1]) >> 20
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--years", type=int, default=40)
@@ -97,9 +104,8 @@ def main() -> None:
         for db in plain, loaded:
             flarecat("ingest", "--mirror", DATA / "mirror", "--db", db)
         load(simulated_flux(given.years), folder, given.postgres, loaded)
-        if not given.postgres:
-            without, with_flux = (Path(db).stat().st_size >> 20 for db in (plain, loaded))
-            print(f"\nThe samples take {with_flux - without} MB on disk.\n")
+        without, with_flux = (megabytes(db, given.postgres) for db in (plain, loaded))
+        print(f"\nThe samples take {with_flux - without} MB on disk.\n")
         compare(plain, loaded, folder / "feeds", given.repeats)
 
 
