@@ -162,6 +162,7 @@ def _fingerprints(records: pa.Table) -> pa.ChunkedArray:
     cells = [f"coalesce({name}::varchar, '')" for name in names[:note]]
     cells += [f"'{name}=' || {name}::varchar" for name in names[note + 1 :]]
     with duckdb.connect() as scratch:
-        rows = scratch.from_arrow(records.__arrow_c_stream__())  # As in `DuckDBSession.append`.
+        # Given the table itself, DuckDB would load pyarrow.dataset first.
+        rows = scratch.from_arrow(records.__arrow_c_stream__())
         hashed = rows.project(f"md5(concat_ws('|', {', '.join(cells)}))[:16]")
         return hashed.to_arrow_table().column(0)
