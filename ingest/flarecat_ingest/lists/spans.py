@@ -73,11 +73,11 @@ class Spans:
                 is_before = f"{column} < '{as_times(self.starts[middle])}'"
                 before, after = within(first, middle), within(middle, stop)
                 return f"case when {is_before} then {before} else {after} end"
-            ranges = map(between, self.starts[first:stop], self.ends[first:stop])
+            ranges = map(between, range(first, stop))
             return f"({' or '.join(ranges) or 'false'})"
 
-        def between(start: float, end: float) -> str:
-            limits = {">=": start, "<=": end}.items()
+        def between(stretch: int) -> str:
+            limits = {">=": self.starts[stretch], "<=": self.ends[stretch]}.items()
             finite = [f"{column} {sign} '{as_times(at)}'" for sign, at in limits if np.isfinite(at)]
             return " and ".join(finite) or "true"
 
